@@ -1,0 +1,47 @@
+"""A corpus as features: what flows from `corpora` and `features` into `evaluation`."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from awtsl_core.memo import digest
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that was left out, and why."""
+
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """One row a clip. The per-clip arrays hold `str`, with "" for what is not known."""
+
+    name: str
+    values: np.ndarray  #: clips × features, float32, all finite
+    columns: tuple[str, ...]  #: the features' names; empty for a table that does not name them
+    files: np.ndarray  #: as shown to the user: relative to the corpus, with forward slashes
+    labels: np.ndarray
+    speakers: np.ndarray
+    paths: np.ndarray  #: where the audio can be read; "" for a row of a table
+    contents: np.ndarray  #: equal for clips with the same sound, whatever their names and containers; "" in a table
+    skipped: tuple[Skipped, ...] = ()
+    features: str = ""  #: the feature set's name; "" for a table
+    synthetic: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever anything that a result holds or depends on does."""
+        return digest(self.name, self.values, self.columns, self.files, self.labels, self.speakers, self.paths)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The clips picked by an index array or a mask."""
+        per_clip = ("values", "files", "labels", "speakers", "paths", "contents")
+        return replace(self, **{name: getattr(self, name)[rows] for name in per_clip})

@@ -1,0 +1,103 @@
+"""Work that runs on a thread of its own, so that it outlives the page run that started it."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+from awtsl_core.errors import Cancelled
+
+T = TypeVar("T")
+
+#: Called with (done, total) as long work goes on. It may raise `Cancelled` to stop the work.
+Progress = Callable[[int, int], None]
+
+_FINISHED_KEPT = 16
+
+
+def no_progress(done: int, total: int) -> None:
+    """The `Progress` of a caller that does not watch."""
+
+
+class Job(Generic[T]):
+    """Runs `work(job)` at once. The work passes `job.report` on as its `Progress`, and may keep `partial` fresh."""
+
+    def __init__(self, work: Callable[["Job[T]"], T], title: str = "") -> None:
+        self.title = title
+        self.done = 0
+        self.total = 0
+        self.partial: Any = None
+        self.error: Exception | None = None
+        self._value: T
+        self._first_report: tuple[float, int] | None = None
+        self._cancel = threading.Event()
+        self._finished = threading.Event()
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _run(self, work: Callable[["Job[T]"], T]) -> None:
+        try:
+            self._value = work(self)
+        except Exception as error:  # handed to whoever asks for the result
+            self.error = error
+        finally:
+            self._finished.set()
+
+    def report(self, done: int, total: int) -> None:
+        if self._first_report is None or total != self.total or done < self.done:
+            self._first_report = time.monotonic(), done
+        self.done, self.total = done, total
+        if self.cancelled:
+            raise Cancelled
+
+    def cancel(self) -> None:
+        self._cancel.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancel.is_set()
+
+    @property
+    def running(self) -> bool:
+        return not self._finished.is_set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the pace since the first report, so that work resumed from the store does not count as quick."""
+        if self._first_report is None or self.done <= self._first_report[1]:
+            return None
+        started, done_then = self._first_report
+        return (time.monotonic() - started) * (self.total - self.done) / (self.done - done_then)
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the job ended within this time."""
+        return self._finished.wait(seconds)
+
+    def result(self) -> T:
+        """Wait for the end, then return the value or raise what the work raised."""
+        self.wait()
+        if self.error is not None:
+            raise self.error
+        return self._value
+
+
+_jobs: dict[Hashable, Job[Any]] = {}
+_lock = threading.Lock()
+
+
+def start(key: Hashable, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
+    """The job known by `key`, started now if there is none. An ended job stays known until `forget`, or until old."""
+    with _lock:
+        if key not in _jobs:
+            for old in [known for known, job in _jobs.items() if not job.running][:-_FINISHED_KEPT]:
+                del _jobs[old]
+            _jobs[key] = Job(work, title)
+        return _jobs[key]
+
+
+def find(key: Hashable) -> Job[Any] | None:
+    return _jobs.get(key)
+
+
+def forget(key: Hashable) -> None:
+    with _lock:
+        _jobs.pop(key, None)

@@ -1,0 +1,66 @@
+"""Digests of whole arrays, and a small cache that threads can share."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def digest(*parts: object) -> str:
+    """A digest of every byte of each array, and of the `repr` of anything else."""
+    state = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray) and part.dtype.kind in "biuf":
+            state.update(f"{part.dtype}{part.shape}".encode())
+            state.update(np.ascontiguousarray(part).ravel().view(np.uint8).data)
+        else:
+            state.update(repr(part.tolist() if isinstance(part, np.ndarray) else part).encode())
+        state.update(b"\0")
+    return state.hexdigest()[:32]
+
+
+class Memo(Generic[T]):
+    """Keeps the values used last, up to a total `weigh` of `capacity`; by default each weighs 1.
+
+    The newest value always stays. Threads that ask for the same key at once compute it once.
+    """
+
+    def __init__(self, capacity: float, weigh: Callable[[T], float] = lambda _: 1) -> None:
+        self._capacity = capacity
+        self._weigh = weigh
+        self._values: OrderedDict[Hashable, tuple[T, float]] = OrderedDict()
+        self._computing: set[Hashable] = set()
+        self._changed = threading.Condition()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._changed:
+            self._changed.wait_for(lambda: key not in self._computing)
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key][0]
+            self._computing.add(key)
+        try:
+            value = compute()
+            with self._changed:
+                self._values[key] = value, self._weigh(value)
+                while len(self._values) > 1 and sum(weight for _, weight in self._values.values()) > self._capacity:
+                    self._values.popitem(last=False)
+            return value
+        finally:
+            with self._changed:
+                self._computing.discard(key)
+                self._changed.notify_all()
+
+    def peek(self, key: Hashable) -> T | None:
+        """The value if it is ready, without computing or waiting."""
+        with self._changed:
+            return self._values[key][0] if key in self._values else None
+
+    def clear(self) -> None:
+        with self._changed:
+            self._values.clear()

@@ -1,0 +1,28 @@
+"""Linear algebra that several methods share. Samples are rows."""
+
+import numpy as np
+
+
+def row_norms(A: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", A, A))
+
+
+def unit_rows(A: np.ndarray) -> np.ndarray:
+    """Each row at length 1; a row of zeros stays as it is."""
+    norms = row_norms(A)
+    return A / np.where(norms > 0, norms, 1)[:, None]
+
+
+def squared_norm(A: np.ndarray) -> float:
+    return float(np.vdot(A, A))
+
+
+def mmd_vector(ns: int, nt: int) -> np.ndarray:
+    """e, such that eᵀY is the source's mean row less the target's, and the MMD matrix is eeᵀ."""
+    return np.concatenate([np.full(ns, 1 / ns), np.full(nt, -1 / nt)])
+
+
+def fix_signs(vectors: np.ndarray) -> np.ndarray:
+    """Turn each column so that its largest entry is positive: LAPACK leaves the signs to chance."""
+    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
+    return vectors * np.where(largest < 0, -1, 1).astype(vectors.dtype)
