@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. The message is one sentence that names the cause and, if there is one, the cure."""
+    """A fault in what the user gave. The message is one sentence that names the cause and, if it can, the cure."""
 
 
 class TooLargeError(InputError):

@@ -7,7 +7,25 @@ from awtsl_core.methods.base import Method
 
 #: Name → "module.Class", in the order that menus show them.
 _REGISTRY = {
+    "awtsl": "awtsl.AWTSL",
+    "tsnmf": "tsnmf.TSNMF",
     "none": "none.NoAdaptation",
+    "selftrain": "selftrain.SelfTraining",
+    "awtsl-literal": "awtsl_literal.LiteralAWTSL",
+    "pca": "pca.PCA",
+    "lda": "lda.LDA",
+    "tca": "tca.TCA",
+    "jda": "jda.JDA",
+    "tjm": "tjm.TJM",
+    "tlda": "tlda.TLDA",
+    "lsdt": "lsdt.LSDT",
+    "gsl": "gsl.GSL",
+    "tsdsl": "tsdsl.TSDSL",
+    "dr": "dr.DR",
+    "tsc": "tsc.TSC",
+    "nmf": "nmf.NMF",
+    "snmf": "snmf.SNMF",
+    "coral": "coral.CORAL",
 }
 
 METHOD_NAMES = tuple(_REGISTRY)

@@ -1,0 +1,39 @@
+"""Users' text, escaped so that it stays text wherever it is put."""
+
+import html
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
+
+
+def for_spreadsheet(text: str) -> str:
+    """With an apostrophe in front if a spreadsheet would run it as a formula. `from_spreadsheet` undoes this."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_spreadsheet(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def csv_text(frame: "pd.DataFrame") -> str:
+    """A table as CSV in which no header or text cell can become a formula."""
+
+    def safe(cell: object) -> object:
+        return for_spreadsheet(cell) if isinstance(cell, str) else cell
+
+    texts = {name: frame[name].map(safe) for name in frame.select_dtypes(exclude=["number", "bool"])}
+    return frame.assign(**texts).rename(columns=safe).to_csv(index=False, lineterminator="\n")
+
+
+def for_markdown(text: str) -> str:
+    """For Markdown files, and for Streamlit's messages and labels, which are Markdown too."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def for_plotly(text: str) -> str:
+    """Plotly reads HTML tags, `%{…}` and `$…$` in its labels."""
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
