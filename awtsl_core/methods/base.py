@@ -87,6 +87,7 @@ class Method(BaseEstimator, ABC):
     monitors: ClassVar[dict[str, str]] = {}  #: history key → label, for other curves such as a residual
     reconstruction: ClassVar[bool] = False  #: rebuilt from incomplete sources
     classifies: ClassVar[bool] = False  #: the embedding's columns are scores of `classes_`, so it needs no classifier
+    ties_source: ClassVar[bool] = False  #: all source clips of a class share one point
     max_clips: ClassVar[int] = 20_000  #: from each corpus
 
     random_state: int = 0
@@ -158,6 +159,10 @@ class Method(BaseEstimator, ABC):
         if X.ndim != 2 or X.shape[1] != self.n_features_in_:
             raise InputError(f"{self.name} was fitted on {self.n_features_in_} features, not on shape {X.shape}.")
         return self._transform(X, _speakers(speakers, len(X)))
+
+    def spread_source(self, Xs: np.ndarray) -> np.ndarray:
+        """The fitted source clips for a picture: each at a point of its own, even where the method ties them."""
+        return self.source_embedding_
 
     def resolve_params(self, Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> dict[str, Value]:
         """Every parameter's value on these data, automatic ones included, without fitting."""

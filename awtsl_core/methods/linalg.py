@@ -26,3 +26,10 @@ def fix_signs(vectors: np.ndarray) -> np.ndarray:
     """Turn each column so that its largest entry is positive: LAPACK leaves the signs to chance."""
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
     return vectors * np.where(largest < 0, -1, 1).astype(vectors.dtype)
+
+
+def symmetric_power(A: np.ndarray, power: float) -> np.ndarray:
+    """A positive semi-definite matrix to a real power. Eigenvalues lost in rounding are raised to its level."""
+    values, vectors = np.linalg.eigh(A)
+    floor = max(values[-1] * np.finfo(A.dtype).eps, np.finfo(A.dtype).tiny)
+    return (vectors * np.maximum(values, floor) ** power) @ vectors.T
