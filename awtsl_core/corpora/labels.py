@@ -1,0 +1,54 @@
+"""One spelling for each label and each speaker."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+_SPELLINGS = {
+    "anger": "angry ang wut ärger aerger rabbia colère enojo ira raiva",
+    "disgust": "disgusted disgusting dis ekel disgusto dégoût asco",
+    "fear": "fearful afraid scared fea angst paura peur miedo medo",
+    "happiness": "happy hap joy joyful freude gioia joie alegría alegria",
+    "sadness": "sad trauer tristezza tristesse tristeza",
+    "neutral": "neutrality neu neutro neutre",
+    "surprise": "surprised sur suprise suprised pleasant_surprise pleasant_surprised überraschung sorpresa surpresa",
+    "boredom": "bored langeweile noia ennui aburrimiento",
+    "calm": "calmness",
+}
+EMOTIONS = tuple(_SPELLINGS)
+_EMOTION_OF = {word: emotion for emotion, words in _SPELLINGS.items() for word in (emotion, *words.split())}
+_UNKNOWN = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
+
+
+def tidy(text: str) -> str:
+    """Without stray spaces, and with accents composed, which macOS leaves apart in file names."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def emotion_named(text: str) -> str:
+    """The emotion that this is a spelling of, or ""."""
+    return _EMOTION_OF.get(re.sub(r"[\s-]+", "_", tidy(text).lower()), "")
+
+
+def canonical(label: str) -> str:
+    """`Angry ` is `anger`, `Cat` is `cat`, `3.0` is `3` and `unknown` is no label. Anything else stays as it is."""
+    label = tidy(label)
+    if label.lower() in _UNKNOWN:
+        return ""
+    if whole := re.fullmatch(r"(-?\d+)[.,]0+", label):
+        return whole[1]
+    return emotion_named(label) or (label.lower() if re.fullmatch(r"\w[\w -]*", label) else label)
+
+
+def canonical_labels(labels: Iterable[str]) -> list[str]:
+    labels = list(labels)
+    spelt = {label: canonical(label) for label in set(labels)}
+    return [spelt[label] for label in labels]
+
+
+def canonical_speakers(speakers: Iterable[str]) -> list[str]:
+    """Names that differ only in case or spacing become the commonest of their spellings."""
+    names = ["" if (name := tidy(speaker)).lower() in _UNKNOWN - {"na", "nan"} else name for speaker in speakers]
+    commonest = {name.lower(): name for name, _ in reversed(Counter(names).most_common())}
+    return [commonest[name.lower()] for name in names]
