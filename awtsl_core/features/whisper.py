@@ -1,0 +1,128 @@
+"""Whisper features: where the weights come from, and which blocks of the encoder make the vector."""
+
+import os
+import sys
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from awtsl_core.errors import InputError
+from awtsl_core.features.whisper_encoder import Encoder
+
+FOLDER_VARIABLE = "AWTSL_WHISPER_DIR"
+
+_FILE = "model.safetensors"
+_RECIPE = 1  # raise it when the same weights would give other features
+
+
+@dataclass(frozen=True)
+class _Model:
+    revision: str
+    megabytes: int
+    width: int
+    blocks: range  #: counted from 1
+
+
+_MODELS = {
+    "base": _Model("e37978b90ca9030d5170a5c07aadb050351a65bb", 290, 512, range(2, 4)),
+    "small": _Model("973afd24965f72e36ca33b3055d56a652f456b4d", 967, 768, range(3, 7)),
+}
+
+
+class Whisper:
+    """The middle blocks of `openai/whisper-base` or `-small`, each standardised by frame and averaged over time.
+
+    The weights are the model hub's, or those in the folder that `AWTSL_WHISPER_DIR` names.
+    """
+
+    def __init__(self, size: str) -> None:
+        if size not in _MODELS:
+            raise InputError(f"There are no features 'whisper-{size}'; choose whisper-base or whisper-small.")
+        self.name = f"whisper-{size}"
+        self._repository = f"openai/{self.name}"
+        self._model = _MODELS[size]
+        self._folder = os.environ.get(FOLDER_VARIABLE)
+        self._encoder: Encoder | None = None
+        self._loading = threading.Lock()
+        self.columns = tuple(f"block{block}_{i}" for block in self._model.blocks for i in range(self._model.width))
+
+    @cached_property
+    def settings(self) -> str:
+        """Tells apart recipes and weights. A user's file is known by its place, size and time, not by reading it."""
+        weights = self._model.revision
+        if self._folder:
+            file = self._users_file(self._folder).resolve()
+            weights = f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
+        return f"{self.name} blocks={list(self._model.blocks)} recipe={_RECIPE} weights={weights}"
+
+    def download_notice(self) -> str | None:
+        """What `load` would have to fetch, if anything."""
+        if self._folder or self._downloaded():
+            return None
+        return f"{self.name} needs a download of {self._model.megabytes} MB, once: {self._repository} on Hugging Face."
+
+    def load(self) -> None:
+        """Read the weights, after fetching them if need be.
+
+        Raises:
+            InputError: They cannot be fetched, or the file is missing, damaged or another model's.
+        """
+        self._loaded()
+
+    def __call__(self, signal: np.ndarray) -> np.ndarray:
+        """The features of 16 kHz mono audio."""
+        return self._loaded()(signal)[self._model.blocks.start - 1 :].ravel().astype(np.float32)
+
+    def _loaded(self) -> Encoder:
+        with self._loading:
+            if self._encoder is None:
+                file = self._users_file(self._folder) if self._folder else self._downloaded() or self._download()
+                self._encoder = self._read(file)
+            return self._encoder
+
+    def _users_file(self, named: str) -> Path:
+        folder = Path(named).expanduser()
+        for file in (folder / self.name / _FILE, folder / self._repository / _FILE, folder / _FILE, folder):
+            if file.is_file():
+                return file
+        raise InputError(f"The folder {folder} holds no {_FILE}; put the one from {self._repository} there.")
+
+    def _downloaded(self) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        found = try_to_load_from_cache(self._repository, _FILE, revision=self._model.revision)
+        return Path(found) if isinstance(found, str) else None
+
+    def _download(self) -> Path:
+        from huggingface_hub import constants, hf_hub_download
+
+        print(self.download_notice(), file=sys.stderr, flush=True)
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        try:
+            return Path(hf_hub_download(self._repository, _FILE, revision=self._model.revision, token=False))
+        except Exception as error:  # the hub's client passes on those of its transports, which share no base class
+            cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from Hugging Face"
+            raise InputError(
+                f"The weights of {self.name} ({self._model.megabytes} MB) could not be downloaded ({cause}); check the "
+                f"network, name a folder that holds its {_FILE} with --model-dir, or use --features is10."
+            ) from error
+
+    def _read(self, file: Path) -> Encoder:
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            with safe_open(file, "numpy") as tensors:
+                width = tensors.get_slice("model.encoder.conv1.bias").get_shape()[0]
+                if width != self._model.width:
+                    raise InputError(f"{file} holds another size of Whisper; {self.name} needs {self._repository}.")
+                return Encoder(
+                    lambda name: tensors.get_tensor(f"model.encoder.{name}").astype(np.float32, copy=False),
+                    self._model.blocks[-1],
+                )
+        except (SafetensorError, OSError, TypeError) as error:
+            raise InputError(
+                f"{file} cannot be read as the weights of {self.name} ({error}); delete it and fetch it again."
+            ) from error
