@@ -88,7 +88,7 @@ class Method(BaseEstimator, ABC):
     reconstruction: ClassVar[bool] = False  #: rebuilt from incomplete sources
     classifies: ClassVar[bool] = False  #: the embedding's columns are scores of `classes_`, so it needs no classifier
     ties_source: ClassVar[bool] = False  #: all source clips of a class share one point
-    max_clips: ClassVar[int] = 20_000  #: from each corpus
+    max_clips: ClassVar[int] = 15_000  #: from each corpus
 
     random_state: int = 0
 

@@ -41,7 +41,7 @@ class Factorization(Method):
     ties_source = True
 
     n_components: int = count(50, "K", 2, 200, "Atoms in the dictionary.")
-    max_iter: int = count(30, "iterations", 1, 500, "Passes over the dictionary and the codes.")
+    max_iter: int = count(20, "iterations", 1, 500, "Passes over the dictionary and the codes.")
 
     def non_negative(self, X: np.ndarray) -> np.ndarray:
         """Features as they are factorised: clipped standard scores on [0, 1]."""
@@ -55,38 +55,35 @@ class Factorization(Method):
         self.mean_ = data.X.mean(axis=0)
         self.spread_ = float(np.sqrt(np.mean(row_norms(data.X - self.mean_) ** 2) / data.X.shape[1]))
         X = self.non_negative(data.X)
+        # The fit is a small difference of large sums. Measuring from the middle of [0, 1] keeps float32's digits.
+        X -= 0.5
+        scatter = np.sum(row_norms(X) ** 2, dtype=float)
         self._rows = np.arange(len(X))
-        sums = X.copy()
+        means = X
         if self.ties_source:
             self._rows = np.concatenate([data.ys, data.n_classes + np.arange(data.nt)])
-            sums = np.concatenate([np.eye(data.n_classes, dtype=X.dtype)[data.ys].T @ X[: data.ns], X[data.ns :]])
+            classes = [X[: data.ns][data.ys == code].mean(axis=0) for code in range(data.n_classes)]
+            means = np.concatenate([classes, X[data.ns :]])
         sizes = np.bincount(self._rows).astype(X.dtype)
+        constant = scatter + sizes @ (means.sum(axis=1, dtype=float) + 0.25 * X.shape[1])
         pull = np.where(np.arange(len(sizes)) < len(sizes) - data.nt, 1 / data.ns, -1 / data.nt)
         balance = pull * sizes  # Cᵀe
-        means = sums / sizes[:, None]
 
-        # The fit is a small difference of large sums. Measuring it from the middle of [0, 1] keeps float32's digits.
-        middle = np.full(X.shape[1], 0.5, X.dtype)
-        X -= middle
-        scatter = float(np.sum(row_norms(X) ** 2, dtype=float))
-        means -= middle
-
-        k = self._components(min(means.shape))
-        self.atoms_, self._D = _start(means + middle, k, np.random.default_rng(self.random_state))
+        k = self._components(max(min(means.shape), 2))
+        self.atoms_, self._D = _start(means + 0.5, sizes, k, np.random.default_rng(self.random_state))
         self._shifts = np.zeros(k)
         self._sizes = data.ns, data.nt
         previous = np.inf
         for _ in range(self.max_iter):
-            weighted = self._D * sizes.astype(float)
-            products = weighted.astype(X.dtype) @ means + weighted.sum(axis=1, keepdims=True) * middle
+            weighted = self._D * sizes
+            products = weighted.astype(X.dtype) @ means + 0.5 * weighted.sum(axis=1, keepdims=True)
             update_atoms(self.atoms_, products, weighted @ self._D.T)
 
-            gram, offsets = self.atoms_ @ self.atoms_.T, self.atoms_ @ middle
-            projected = (self.atoms_.astype(X.dtype) @ means.T).astype(float)
-            update_codes(self._D, projected + offsets[:, None], gram, lam, pull, balance, self._shifts)
+            gram = self.atoms_ @ self.atoms_.T
+            projected = self.atoms_.astype(X.dtype) @ means.T + 0.5 * self.atoms_.sum(axis=1, keepdims=True)
+            update_codes(self._D, projected, gram, lam, pull, balance, self._shifts)
 
-            spans = np.einsum("ki,ki->i", self._D, gram @ self._D - 2 * (projected + offsets[:, None]))
-            fit = max(scatter + sizes @ (spans + 2 * (means @ middle) + 0.25 * len(middle)), 0)
+            fit = max(constant + sizes @ np.einsum("ki,ki->i", self._D, gram @ self._D - 2 * projected), 0)
             mmd = float(np.sum((self._D @ balance) ** 2))
             objective = fit + lam * mmd
             yield {"objective": objective, "fit": fit, "mmd": mmd} | (
@@ -126,11 +123,25 @@ class Factorization(Method):
         return ((codes - self.codes_.mean(axis=0)) @ root).astype(self.mean_.dtype)
 
 
-def _start(means: np.ndarray, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Uᵀ and Dᵀ from k random clips."""
-    atoms = unit_rows(means[rng.choice(len(means), k, replace=False)].astype(float) + 1e-6)
-    D = rng.random((k, len(means)))
-    return atoms, D * (row_norms(means) / D.sum(axis=0))
+def _start(means: np.ndarray, sizes: np.ndarray, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Uᵀ and Dᵀ, from a simplex around the mean clip that spans the data's k − 1 main directions.
+
+    A simplex that held every clip and stayed non-negative would be the best fit of its rank, so this start is
+    near a good optimum, and saves about half the passes that random atoms need.
+    """
+    centre = sizes @ means / sizes.sum()
+    centred = means - centre
+    weighted = centred * np.sqrt(sizes)[:, None]
+    sketch = rng.standard_normal((len(means), k - 1), dtype=np.float32)
+    for _ in range(3):  # subspace iteration: rough directions are enough
+        directions = weighted.T @ sketch
+        directions = directions @ symmetric_power(directions.T @ directions, -0.5)
+        sketch = weighted @ directions
+    corners = np.linalg.qr(np.column_stack([np.ones(k), rng.standard_normal((k, k - 1))]))[0][:, 1:]
+    radius = 0.5 * np.sqrt(means.shape[1])
+    atoms = np.maximum(centre + radius * corners @ directions.T, 1e-6)
+    D = np.maximum(1 / k + corners @ (centred @ directions).T / radius, 0)
+    return unit_rows(atoms), D * row_norms(atoms)[:, None]
 
 
 def update_atoms(atoms: np.ndarray, products: np.ndarray, gram: np.ndarray) -> None:
