@@ -1,0 +1,206 @@
+"""The one gate for sound: any audio or video file to a mono signal at 16 kHz, or the reason why not."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+from awtsl_core.errors import InputError
+
+if TYPE_CHECKING:
+    import soundfile
+
+SAMPLE_RATE = 16_000
+MIN_SECONDS = 0.1
+MAX_SECONDS = 600
+MAX_CHANNELS = 16
+MIN_RATE = 4_000
+
+#: Part of the store's keys. Raise it whenever `read_audio` would return other samples for the same file.
+READER_VERSION = 1
+
+_SOUNDFILE_SUFFIXES = frozenset({".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf", ".sph", ".w64"})
+_COMPRESSED_SUFFIXES = frozenset({".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".wma", ".amr", ".mka"})
+_VIDEO_SUFFIXES = frozenset({".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".flv", ".wmv", ".mpg", ".mpeg", ".3gp"})
+
+#: In lower case, with the dot.
+AUDIO_SUFFIXES = _SOUNDFILE_SUFFIXES | _COMPRESSED_SUFFIXES | _VIDEO_SUFFIXES
+
+# FFmpeg also reads playlists, which name other files and addresses. These formats hold their own sound.
+_CONTAINERS = "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,w64,wav"
+
+_STEP = 1 / 32768  # of 16-bit audio
+_BLOCK = 1 << 18
+_UNKNOWN_LENGTH = 2**63 - 1  # libsndfile's SF_COUNT_MAX
+_UNREADABLE = "The file is damaged, or is not audio or video."
+
+
+@dataclass(frozen=True)
+class _Recording:
+    seconds: float | None  #: by the header, if it says
+    rate: int
+    channels: int
+    blocks: Iterator[np.ndarray]  #: frames × channels, float32
+
+
+def read_audio(path: str | Path) -> np.ndarray:
+    """The file's sound as float32, mono, at 16 kHz, within the range of 16-bit audio.
+
+    Raises:
+        InputError: The file is unreadable, silent, not finite, too short or too long. The message is the reason
+            alone, for the caller to put beside the file's name.
+    """
+    with _open(Path(path)) as recording:
+        _check_length(recording.seconds or 0)
+        channels = _resample(recording)
+    if not len(channels):
+        raise InputError("The file has a header but no audio.")
+    if len(channels) < MIN_SECONDS * SAMPLE_RATE:
+        milliseconds = 1000 * len(channels) // SAMPLE_RATE
+        raise InputError(f"The clip is too short: {milliseconds} ms, where features need {1000 * MIN_SECONDS:.0f} ms.")
+    return np.clip(_mix(channels), -1, 1 - _STEP)
+
+
+def audio_seconds(path: str | Path) -> float:
+    """The clip's length, from its header where that gives it. Raises `InputError` if the file cannot be opened."""
+    with _open(Path(path)) as recording:
+        return len(_resample(recording)) / SAMPLE_RATE if recording.seconds is None else recording.seconds
+
+
+def to_pcm16(signal: np.ndarray) -> np.ndarray:
+    """As 16-bit integers, limited to their range, where a plain cast would wrap +1.0 round to −32768."""
+    return np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
+
+
+def wav_bytes(signal: np.ndarray) -> bytes:
+    """A signal at 16 kHz as a WAV file that any browser plays."""
+    import soundfile
+
+    file = io.BytesIO()
+    soundfile.write(file, to_pcm16(signal), SAMPLE_RATE, format="WAV")
+    return file.getvalue()
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_SECONDS:
+        raise InputError(f"The clip is longer than the limit of {MAX_SECONDS // 60} minutes; cut it into utterances.")
+
+
+def _resample(recording: _Recording) -> np.ndarray:
+    """Every channel at 16 kHz. It goes a block at a time, so neither a high rate nor a false header costs memory."""
+    import soxr
+
+    if recording.channels > MAX_CHANNELS:
+        raise InputError(f"The clip has {recording.channels} channels, and the limit is {MAX_CHANNELS}; mix it down.")
+    if recording.rate < MIN_RATE:
+        raise InputError(f"The sample rate of {recording.rate} Hz is too low for speech; the least is {MIN_RATE} Hz.")
+    nothing = np.empty((0, recording.channels), np.float32)
+    stream = None
+    if recording.rate != SAMPLE_RATE:
+        stream = soxr.ResampleStream(recording.rate, SAMPLE_RATE, recording.channels)
+    pieces, frames = [], 0
+    for block in recording.blocks:
+        frames += len(block)
+        _check_length(frames / recording.rate)
+        peak = np.abs(block).max(initial=0)
+        if not np.isfinite(peak):
+            raise InputError("The clip holds a sample that is not a finite number (NaN or infinity).")
+        if peak > 100:
+            raise InputError(f"The samples reach {peak:.0f}, where full scale is 1; scale the clip and save it again.")
+        pieces.append(stream.resample_chunk(block) if stream else block)
+    return np.concatenate([*pieces, stream.resample_chunk(nothing, last=True) if stream else nothing])
+
+
+def _mix(channels: np.ndarray) -> np.ndarray:
+    """The mean of the channels that carry the sound, or the loudest alone if they cancel each other."""
+    rows = np.ascontiguousarray(channels.T)
+    inner = rows[:, 160:-160]  # the resampler rings for under 10 ms where a constant offset starts and ends
+    if np.ptp(inner, axis=1).max() <= 2 * _STEP:  # dither alone spans two steps
+        raise InputError("The clip is silent.")
+    if len(rows) == 1:
+        return rows[0]
+    power = inner.var(axis=1)
+    live = power >= power.max() / 100
+    mean = rows[live].mean(axis=0)
+    return mean if mean.var() >= power[live].mean() / 4 else rows[power.argmax()]
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[_Recording]:
+    """libsndfile for lossless audio, which it opens quickest; FFmpeg for the rest, and for a misleading suffix."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError("This is not an ordinary file.")
+        if not status.st_size:
+            raise InputError("The file is empty.")
+        with path.open("rb") as file:
+            sound = _lossless(path) if path.suffix.lower() in _SOUNDFILE_SUFFIXES else None
+            with _from_soundfile(sound) if sound is not None else _from_ffmpeg(file) as recording:
+                yield recording
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from None
+
+
+def _lossless(path: Path) -> "soundfile.SoundFile | None":
+    import soundfile
+
+    try:
+        # As bytes, since soundfile cannot encode a name that is not valid UTF-8. Windows needs its wide strings.
+        sound = soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path))
+    except soundfile.LibsndfileError:
+        return None
+    if sound.format == "MP3" or sound.frames == _UNKNOWN_LENGTH:  # libsndfile only guesses where these end
+        sound.close()
+        return None
+    return sound
+
+
+@contextmanager
+def _from_soundfile(sound: "soundfile.SoundFile") -> Iterator[_Recording]:
+    import soundfile
+
+    def blocks() -> Iterator[np.ndarray]:
+        while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
+            yield block
+
+    try:
+        with sound:
+            yield _Recording(sound.frames / sound.samplerate, sound.samplerate, sound.channels, blocks())
+    except soundfile.LibsndfileError:
+        raise InputError(_UNREADABLE) from None
+
+
+@contextmanager
+def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
+    import av
+
+    def blocks(frames: Iterator[av.AudioFrame]) -> Iterator[np.ndarray]:
+        for frame in frames:
+            samples = frame.to_ndarray()
+            samples = samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
+            if (frame.sample_rate, samples.shape[1]) != (stream.rate, stream.channels):
+                raise InputError("The sample rate or the channels change part-way; save the clip again as WAV.")
+            if samples.dtype.kind != "f":
+                half = 2.0 ** (8 * samples.itemsize - 1)
+                samples = samples / half - (samples.dtype.kind == "u")
+            yield np.ascontiguousarray(samples, np.float32)
+
+    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+    try:
+        with av.open(file, "r", container_options=options, metadata_errors="ignore") as container:
+            if not container.streams.audio:
+                raise InputError("The file has no sound track.")
+            stream = container.streams.audio[0]
+            if stream.codec_context is None or not stream.rate or not stream.channels:
+                raise InputError(_UNREADABLE)
+            seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+            yield _Recording(seconds, stream.rate, stream.channels, blocks(container.decode(stream)))
+    except av.FFmpegError:
+        raise InputError(_UNREADABLE) from None

@@ -1,0 +1,204 @@
+"""Files to a feature matrix, through the store, so that no sound is extracted twice."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from awtsl_core.errors import InputError
+from awtsl_core.features import Extractor, get_extractor
+from awtsl_core.features.audio import READER_VERSION, read_audio
+from awtsl_core.features.store import Store
+from awtsl_core.features.threads import on_all_cores, one_blas_thread
+from awtsl_core.jobs import Progress, no_progress
+from awtsl_core.memo import Memo, digest
+
+_SAVE_SECONDS = 0.5
+
+# A file system's clock may tick this slowly, so a file younger than this could change again and keep its times.
+_SETTLE_SECONDS = 2
+
+# The first byte of a stored outcome: little-endian float32 values follow, or the reason why there are none.
+_VECTOR, _REFUSAL = b"v", b"r"
+
+_asking = ContextVar("asking", default=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Extracted:
+    values: np.ndarray  #: float32 and finite; one row for each usable path, in order
+    columns: tuple[str, ...]
+    contents: np.ndarray  #: a digest of each row's sound, equal whatever the file's name and lossless format
+    failures: dict[int, str]  #: index among the paths → why it has no row
+
+
+class DownloadNeeded(Exception):
+    """A model would have to be fetched. The message gives its size."""
+
+
+@contextmanager
+def asking_before_download() -> Iterator[None]:
+    """Within this, on this thread, `extract` raises `DownloadNeeded` instead of fetching a model."""
+    token = _asking.set(True)
+    try:
+        yield
+    finally:
+        _asking.reset(token)
+
+
+def extract(paths: Sequence[Path], features: str, progress: Progress = no_progress) -> Extracted:
+    """The features of each file, from the store where it has them. A file that gives none is named in `failures`.
+
+    Finished clips are kept even if `progress` cancels the work or the process is killed.
+
+    Raises:
+        InputError: The feature set is unknown, its model cannot be had, or the store cannot be written.
+    """
+    extractor = get_extractor(features)
+    batch = _Batch([Path(path).absolute() for path in paths], extractor.settings, progress)
+    batch.recall_files()
+    with suppress(_NotStored):  # files that were only moved, copied or touched need no extractor
+        batch.work(None)
+    if batch.pending:
+        if _asking.get() and (notice := extractor.download_notice()):
+            raise DownloadNeeded(notice)
+        extractor.load()
+        batch.name_columns(extractor.columns)
+        batch.report()
+        with one_blas_thread():
+            batch.work(extractor)
+    batch.report()
+    return batch.result()
+
+
+class _NotStored(Exception):
+    """A sound is new, and no extractor is loaded."""
+
+
+class _Batch:
+    """One call's clips. The store maps a file's path and times to its sound, and a sound to its outcome."""
+
+    def __init__(self, paths: list[Path], settings: str, progress: Progress) -> None:
+        self._paths = paths
+        self._settings = digest(settings)
+        self._progress = progress
+        self._store = Store()
+        self._settled: dict[int, tuple[str, bytes]] = {}  # index → content, outcome
+        self._unsaved: dict[str, bytes] = {}
+        self._saved_at = time.monotonic()
+        self._recent: Memo[bytes] = Memo(256)  # so that copies of a sound, in flight or unsaved, are extracted once
+        self._columns_key = f"columns {self._settings}"
+        self._columns: tuple[str, ...] = tuple(json.loads(self._stored(self._columns_key) or b"[]"))
+
+    @property
+    def pending(self) -> list[int]:
+        return [index for index in range(len(self._paths)) if index not in self._settled]
+
+    def recall_files(self) -> None:
+        """Settle the files that have not changed since they were extracted, without opening them."""
+        if not self._columns:
+            return
+        keys = [_file_key(path) for path in self._paths]
+        files = self._store.get(keys)
+        contents = {}
+        for index, key in enumerate(keys):
+            if key in files:
+                stamp, content = files[key].decode().split()
+                if stamp == _stamp(self._paths[index]):
+                    contents[index] = content
+        outcomes = self._store.get(map(self._sound_key, contents.values()))
+        for index, content in contents.items():
+            if outcome := outcomes.get(self._sound_key(content)):
+                self._settled[index] = content, outcome
+
+    def name_columns(self, columns: tuple[str, ...]) -> None:
+        self._columns = columns
+        self._store.put({self._columns_key: json.dumps(columns).encode()})
+
+    def work(self, extractor: Extractor | None) -> None:
+        """Settle the pending files. With no extractor, stop at the first new sound."""
+        if pending := self.pending:
+            try:
+                on_all_cores(lambda index: self._settle(index, extractor), pending, self._tick)
+            finally:
+                self._save()
+
+    def report(self) -> None:
+        self._progress(len(self._settled), len(self._paths))
+
+    def result(self) -> Extracted:
+        settled = dict(sorted(self._settled.items()))
+        usable = [(content, outcome) for content, outcome in settled.values() if outcome.startswith(_VECTOR)]
+        values = np.empty((len(usable), len(self._columns)), np.float32)
+        for row, (_, outcome) in zip(values, usable, strict=True):
+            row[:] = np.frombuffer(outcome, "<f4", offset=1)
+        failures = {i: outcome[1:].decode() for i, (_, outcome) in settled.items() if outcome.startswith(_REFUSAL)}
+        return Extracted(values, self._columns, np.array([content for content, _ in usable], dtype=str), failures)
+
+    def _settle(self, index: int, extractor: Extractor | None) -> None:
+        path = self._paths[index]
+        stamp = _stamp(path)  # before reading, so that a change during the read shows next time
+        try:
+            signal = read_audio(path)
+        except InputError as error:  # not stored: the next read may succeed
+            self._settled[index] = "", _REFUSAL + str(error).encode()
+            return
+        content = digest(signal)
+        key = self._sound_key(content)
+
+        def recall_or_extract() -> bytes:
+            if self._columns and (stored := self._stored(key)):  # perhaps by another process, just now
+                return stored
+            if extractor is None:
+                raise _NotStored
+            outcome = self._unsaved[key] = _outcome(extractor, signal)
+            return outcome
+
+        self._settled[index] = content, self._recent.get(key, recall_or_extract)
+        if stamp:
+            self._unsaved[_file_key(path)] = f"{stamp} {content}".encode()
+
+    def _tick(self) -> None:
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self._save()
+        self.report()
+
+    def _save(self) -> None:
+        self._store.put({key: self._unsaved.pop(key) for key in list(self._unsaved)})
+        self._saved_at = time.monotonic()
+
+    def _stored(self, key: str) -> bytes | None:
+        return self._store.get([key]).get(key)
+
+    def _sound_key(self, content: str) -> str:
+        return f"sound {self._settings} {content}"
+
+
+def _outcome(extractor: Callable[[np.ndarray], np.ndarray], signal: np.ndarray) -> bytes:
+    try:
+        vector = extractor(signal)
+    except InputError as error:
+        return _REFUSAL + str(error).encode()
+    if not np.isfinite(vector).all():
+        return _REFUSAL + b"Some of the clip's features are not finite numbers."
+    return _VECTOR + vector.astype("<f4").tobytes()
+
+
+def _file_key(path: Path) -> str:
+    return f"file {READER_VERSION} {digest(str(path))}"
+
+
+def _stamp(path: Path) -> str | None:
+    """Changes whenever the file does, even if its size and modification time are kept. None if it cannot tell."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    if any(abs(time.time() - changed) < _SETTLE_SECONDS for changed in (status.st_mtime, status.st_ctime)):
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
