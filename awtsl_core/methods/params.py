@@ -57,6 +57,11 @@ class Param:
         kept = sorted({int(value) if self.scale == "count" else value for value in values})
         return [*([0.0] if self.zero else []), *(value for value in kept if self.low <= value <= self.high)]
 
+    def nearest_stop(self, value: float) -> Value:
+        """On a log scale."""
+        wanted = max(value, self.low)
+        return min((stop for stop in self.stops() if stop), key=lambda stop: abs(math.log(float(stop) / wanted)))
+
 
 def _declare(default: Value | None, **declaration: Any) -> Any:
     return field(default=default, metadata={"param": declaration})

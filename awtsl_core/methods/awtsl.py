@@ -1,0 +1,132 @@
+"""Adaptive weighted transfer subspace learning (Zhao et al., IEICE Trans. Inf. & Syst. E105-D, 2022)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from awtsl_core.methods import awtsl_steps as steps
+from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.linalg import squared_norm, symmetric_power
+from awtsl_core.methods.params import Value, count, weight
+from awtsl_core.methods.principal import principal_axes
+
+#: ADMM's penalty μ, in units of 1/d, which is the mean entry of W: its start, growth and cap.
+MU_START, RHO, MU_MAX = 1.0, 1.1, 20.0
+
+#: The default β, as a share of the β that would hold half of Z's rows at zero in the first step.
+BETA_SHARE = 0.3
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class AWTSL(Method):
+    """Minimises the paper's Eq. (5) by its five ADMM steps. With samples as columns, as there,
+
+        min ‖W^½ ⊙ (PᵀXt − PᵀXsZ)‖² + α‖W‖² + β‖Z‖₂,₁ + γ‖P‖₂,₁
+        s.t. W ≥ 0,  Wᵀ1 = 1,  Z ≥ 0,  PᵀXHXᵀP = I
+
+    `docs/methods.md` lists where the steps depart from the printed ones, and why.
+
+    Attributes:
+        P_: m × d, the projection.
+        Z_: ns × nt, how much each source clip gives to each target clip.
+        W_: d × nt, how much each target clip trusts each dimension.
+        components_: m × d, P with the subspace's variance given back. This is what embeds.
+    """
+
+    name = "awtsl"
+    title = "AWTSL"
+    summary = "Finds a subspace, from few features, in which a few source clips rebuild every target clip."
+    equation = (
+        r"\min_{P,Z,W}\ \|W^{1/2}\odot(P^\top X_t-P^\top X_sZ)\|_F^2"
+        r"+\alpha\|W\|_F^2+\beta\|Z\|_{2,1}+\gamma\|P\|_{2,1}"
+    )
+    terms: ClassVar[dict[str, str]] = {
+        "reconstruction": "weighted error",
+        "weights": "α‖W‖²",
+        "clips": "β‖Z‖₂,₁",
+        "features": "γ‖P‖₂,₁",
+    }
+    monitors: ClassVar[dict[str, str]] = {"residual": "primal residual"}
+    max_clips = 10_000
+
+    alpha: float = weight(1e-2, "α", 1e-5, 1e4, "How evenly a target clip trusts the dimensions: higher is flatter.")
+    beta: float | None = weight(
+        None, "β", 1e-6, 1e4, "How few source clips rebuild the target. The default follows the corpora's sizes."
+    )
+    gamma: float = weight(1e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.")
+    n_components: int = count(100, "d", 2, 300, "Dimensions of the common subspace.")
+    max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.")
+
+    def _automatic(self, data: Domains) -> dict[str, Value]:
+        """β follows the level that switches Z off, as a lasso's weight does, rounded to a slider stop."""
+        mean, axes, singular = principal_axes(data, self.n_components)
+        Y = data.X @ (axes / singular) - mean @ (axes / singular)
+        E = Y[data.ns :]
+        level = np.median(steps.entry_levels(Y[: data.ns], 2 * steps.update_w(E, AWTSL.alpha) * E))
+        return {"beta": self.parameters()["beta"].nearest_stop(BETA_SHARE * float(level))}
+
+    def _start(self, data: Domains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The centred data, and the principal axes with their singular values."""
+        self.mean_, axes, singular = principal_axes(data, self.n_components)
+        self._components(len(singular))
+        return data.X - self.mean_, axes, singular
+
+    def _solve(self, data: Domains) -> Iterator[Terms]:
+        beta = float(self.params_["beta"])
+        X, axes, singular = self._start(data)
+        projection = steps.Projection(X, axes, singular)
+        reconstruction = steps.Reconstruction(data.ns, data.nt, X.dtype)
+        error = E = projection.Y[data.ns :]
+        C = np.zeros_like(E)
+        for mu in self._penalties(len(singular)):
+            W = steps.update_w(E, self.alpha)
+            E = steps.update_e(error + C / mu, W, mu)
+            T = E - C / mu
+            reconstruction.step(projection.Y[: data.ns], error - T, beta / mu)
+            error = projection.step(reconstruction.Z, T, mu, self.gamma)
+            C += mu * (error - E)
+
+            self.P_, self.Z_, self.W_, self._Y = projection.P, reconstruction.Z, W.T, projection.Y
+            yield self._measure(error, E, reconstruction.norms, projection.norms)
+        self._note_idle_blocks()
+
+    def _penalties(self, d: int) -> list[float]:
+        return [min(MU_START * RHO**step, MU_MAX) / d for step in range(self.max_iter)]
+
+    def _measure(self, error: np.ndarray, E: np.ndarray, z_norms: np.ndarray, p_norms: np.ndarray) -> Terms:
+        """Eq. (5) at the current P, Z and W, and how far ADMM's E still is from the error that it stands for."""
+        terms = {
+            "reconstruction": float(np.vdot(self.W_.T, error * error)),
+            "weights": self.alpha * squared_norm(self.W_.T),
+            "clips": float(self.params_["beta"]) * float(z_norms.sum()),
+            "features": self.gamma * float(p_norms.sum()),
+        }
+        size = np.linalg.norm(self._Y[len(z_norms) :])
+        residual = float(np.linalg.norm(error - E) / size) if size else 0.0
+        return {"objective": sum(terms.values()), **terms, "residual": residual}
+
+    def _note_idle_blocks(self) -> None:
+        if not self.Z_.any():
+            self.notes_.append(
+                f"β = {self.params_['beta']:g} has switched the reconstruction off: Z = 0, so no source clip rebuilds "
+                "any target clip, and a higher β changes nothing."
+            )
+        if len(self.W_) > 1 and np.ptp(self.W_) * len(self.W_) < 0.02:
+            self.notes_.append(
+                f"α = {self.alpha:g} has switched the adaptive weights off: W is flat, so every dimension counts alike."
+            )
+
+    def _embed(self, data: Domains) -> np.ndarray:
+        return self._restore_variance(data, self.P_, self._Y)
+
+    def _restore_variance(self, data: Domains, P: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """Y is white, which ruins a linear SVM. Stretch it to the distances of the part of X that it explains."""
+        loadings = data.X.T @ Y - np.outer(self.mean_, Y.sum(axis=0))
+        spread = symmetric_power(loadings.T @ loadings, 0.5)
+        self.components_ = P @ spread
+        return Y @ spread
+
+    def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        return (X - self.mean_) @ self.components_

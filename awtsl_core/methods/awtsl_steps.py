@@ -1,0 +1,149 @@
+"""The steps of AWTSL's ADMM, each a function that can be tested alone.
+
+Samples are rows, so W, E and C are nt × d: the transposes of the paper's. Z is ns × nt and P is m × d, as there.
+Y = XP is the centred data in the subspace, and YᵀY = I is the constraint PᵀXHXᵀP = I.
+"""
+
+import numpy as np
+
+from awtsl_core.methods.linalg import row_norms, squared_norm, symmetric_power
+
+#: The share of its last move that Z or P makes again.
+INERTIA = 0.6
+
+#: How many principal directions the P step's preconditioner treats one by one.
+STIFF_DIRECTIONS = 30
+
+
+def project_rows_onto_simplex(V: np.ndarray) -> np.ndarray:
+    """The nearest point to each row that is non-negative and sums to 1."""
+    V = V - V.max(axis=1, keepdims=True)  # changes no projection, and keeps the 1 from being lost beside large rows
+    levels = (np.cumsum(np.sort(V, axis=1)[:, ::-1], axis=1) - 1) / np.arange(1, V.shape[1] + 1, dtype=V.dtype)
+    return np.maximum(V - levels.max(axis=1, keepdims=True), 0)
+
+
+def update_w(E: np.ndarray, alpha: float) -> np.ndarray:
+    """Step 1: minimise Σ W·E² + α‖W‖² with each clip's weights on the simplex."""
+    return project_rows_onto_simplex(E * E * (-0.5 / alpha))
+
+
+def update_e(G: np.ndarray, W: np.ndarray, mu: float) -> np.ndarray:
+    """Step 2: minimise Σ W·E² + μ/2 ‖G − E‖²."""
+    return mu * G / (mu + 2 * W)
+
+
+def entry_levels(Ys: np.ndarray, pull: np.ndarray) -> np.ndarray:
+    """For each source clip, the β below which its row of Z leaves zero, given the fit's gradient −Ys·pullᵀ."""
+    gradient = Ys @ pull.T
+    return row_norms(np.maximum(gradient, 0, out=gradient))
+
+
+def reconstruction_error(Y: np.ndarray, Z: np.ndarray) -> np.ndarray:
+    """What is left of each target clip once the source clips have rebuilt it."""
+    return Y[len(Z) :] - Z.T @ Y[: len(Z)]
+
+
+class Reconstruction:
+    """Step 3: inertial proximal gradient steps on ½‖M − ZᵀYs‖² + threshold·‖Z‖₂,₁ with Z ≥ 0.
+
+    As YᵀY = I, the Hessian YsYsᵀ has norm at most 1, so the step length is 1.
+
+    Attributes:
+        Z: The current coefficients. The array is reused two steps later.
+        norms: The length of each of Z's rows.
+    """
+
+    def __init__(self, ns: int, nt: int, dtype: np.dtype) -> None:
+        self.Z, self._before, self._spare = (np.zeros((ns, nt), dtype) for _ in range(3))
+        self.norms = np.zeros(ns, dtype)
+
+    def step(self, Ys: np.ndarray, misfit: np.ndarray, threshold: float) -> None:
+        """`misfit` is M − ZᵀYs at the current Z."""
+        Z, ahead = np.matmul(Ys, misfit.T, out=self._spare), self._before
+        ahead -= self.Z
+        ahead *= -INERTIA
+        ahead += self.Z
+        Z += ahead
+        np.maximum(Z, 0, out=Z)
+        lengths = row_norms(Z)
+        self.norms = np.maximum(lengths - threshold, 0)
+        Z *= (self.norms / np.maximum(lengths, threshold))[:, None]
+        self.Z, self._before, self._spare = Z, self.Z, ahead
+
+
+class Projection:
+    """Step 4: descent steps on μ/2 ‖Yt − ZᵀYs − T‖² + γ‖P‖₂,₁ along the constraint YᵀY = I, from whitened PCA.
+
+    A step costs two products with the data; nothing of size m × m is built.
+
+    Attributes:
+        P, Y: The current projection, and the data under it.
+        norms: The length of each of P's rows.
+    """
+
+    def __init__(self, X: np.ndarray, axes: np.ndarray, singular: np.ndarray) -> None:
+        self._X = X
+        self.P, self.Y = _orthonormalize(axes / singular, X @ (axes / singular))
+        self.norms = row_norms(self.P)
+        self._stiff = axes[:, :STIFF_DIRECTIONS] * singular[:STIFF_DIRECTIONS]
+        self._soft = float(singular[-1]) ** 2
+        self._last = np.zeros_like(self.P)
+
+    def step(self, Z: np.ndarray, T: np.ndarray, mu: float, gamma: float) -> np.ndarray:
+        """Take one step that does not raise the cost, and return the new reconstruction error."""
+        error = reconstruction_error(self.Y, Z)
+        misfit = error - T
+        curvature = gamma / np.maximum(self.norms, 1e-4 * self.norms.max())  # ‖p‖ ≤ (‖p‖²/c + c)/2, touching at c
+        gradient = self._gradient(Z, error, mu * misfit, curvature[:, None] * self.P)
+        move = self._precondition(gradient, curvature, mu * len(T) / len(self.Y))
+        if np.vdot(gradient, 0.5 * move + INERTIA * self._last) < 0:
+            move += INERTIA * self._last
+        moved = self._X @ move
+
+        cost = mu / 2 * squared_norm(misfit) + gamma * self.norms.sum()
+        for _ in range(8):
+            P, Y = _orthonormalize(self.P + move, self.Y + moved)
+            new_error, norms = reconstruction_error(Y, Z), row_norms(P)
+            if mu / 2 * squared_norm(new_error - T) + gamma * norms.sum() <= cost:
+                self.P, self.Y, self.norms, self._last = P, Y, norms, move
+                return new_error
+            move /= 3
+            moved /= 3
+        self._last = np.zeros_like(self.P)
+        return error
+
+    def _gradient(self, Z: np.ndarray, error: np.ndarray, force: np.ndarray, shrinkage: np.ndarray) -> np.ndarray:
+        """The gradient G less its part across the constraint: G − XᵀY·sym(PᵀG)."""
+        multipliers = error.T @ force + self.P.T @ shrinkage
+        per_clip = self.Y @ (-0.5 * (multipliers + multipliers.T))
+        per_clip[: len(Z)] -= Z @ force
+        per_clip[len(Z) :] += force
+        gradient = self._X.T @ per_clip
+        gradient += shrinkage
+        return gradient
+
+    def _precondition(self, gradient: np.ndarray, curvature: np.ndarray, stiffness: float) -> np.ndarray:
+        """Newton's move, nearly: Woodbury's identity on diag(curvature) + stiffness·XᵀX, XᵀX as low rank plus level."""
+        inverse = (1 / (curvature + stiffness * self._soft))[:, None]
+        scaled = inverse * self._stiff
+        core = self._stiff.T @ scaled + np.eye(scaled.shape[1], dtype=scaled.dtype) / stiffness
+        move = scaled @ (np.linalg.inv(core) @ (scaled.T @ gradient))
+        move -= inverse * gradient
+        move *= 0.9  # a full step often has to be taken back
+        return move
+
+
+def _orthonormalize(P: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both times (YᵀY)^(−1/2): the nearest point that meets the constraint."""
+    gram = Y.T @ Y
+    identity = np.eye(len(gram), dtype=gram.dtype)
+    off = gram - identity
+    if np.linalg.norm(off) < 0.5:
+        # Near the identity, Newton and Schulz's few small products are quicker than an eigendecomposition.
+        root = identity - off / 2
+        while np.linalg.norm(off) ** 2 > 10 * np.finfo(gram.dtype).eps:
+            off = root @ gram @ root - identity
+            root -= root @ off / 2
+    else:
+        root = symmetric_power(gram, -0.5)
+    return P @ root, Y @ root
