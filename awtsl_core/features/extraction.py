@@ -1,12 +1,14 @@
 """Files to a feature matrix, through the store, so that no sound is extracted twice."""
 
 import json
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -27,6 +29,8 @@ _SETTLE_SECONDS = 2
 _VECTOR, _REFUSAL = b"v", b"r"
 
 _asking = ContextVar("asking", default=False)
+_loading: dict[str, threading.Lock] = {}
+_in_use: WeakValueDictionary[str, Extractor] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +71,23 @@ def extract(paths: Sequence[Path], features: str, progress: Progress = no_progre
     if batch.pending:
         if _asking.get() and (notice := extractor.download_notice()):
             raise DownloadNeeded(notice)
-        extractor.load()
+        extractor = _loaded(extractor)
         batch.name_columns(extractor.columns)
         batch.report()
         with one_blas_thread():
             batch.work(extractor)
     batch.report()
     return batch.result()
+
+
+def _loaded(extractor: Extractor) -> Extractor:
+    """This extractor, loaded; or its twin from an extraction under way, so that a model is in memory once."""
+    with _loading.setdefault(extractor.settings, threading.Lock()):
+        if (twin := _in_use.get(extractor.settings)) is not None:
+            return twin
+        extractor.load()
+        _in_use[extractor.settings] = extractor
+        return extractor
 
 
 class _NotStored(Exception):

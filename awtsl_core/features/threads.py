@@ -1,5 +1,6 @@
 """Running one task a clip on every core."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -12,6 +13,7 @@ T = TypeVar("T")
 _lock = threading.Lock()
 _holders = 0
 _limit = ExitStack()
+_pools: dict[int, tuple[ThreadPoolExecutor, int]] = {}
 
 
 @contextmanager
@@ -36,14 +38,13 @@ def one_blas_thread() -> Iterator[None]:
 def on_all_cores(task: Callable[[T], object], items: Iterable[T], tick: Callable[[], None] = lambda: None) -> None:
     """Run `task` on each item, and `tick` on the calling thread as they finish. An exception in either stops all.
 
-    Only a few tasks are queued at a time, because Python finishes a pool's whole queue before it exits.
+    Callers share one thread a core, so extractions that overlap take no more memory than one. Each queues only a
+    few tasks at a time, so they take turns, and Python, which finishes a pool's queue first, can exit promptly.
     """
-    from joblib import cpu_count
-
-    cores, waiting = cpu_count(), iter(items)
-    pool = ThreadPoolExecutor(cores)
+    pool, cores = _pool()
+    waiting = iter(items)
+    queued = {pool.submit(task, item) for item in islice(waiting, 4 * cores)}
     try:
-        queued = {pool.submit(task, item) for item in islice(waiting, 4 * cores)}
         while queued:
             finished, queued = wait(queued, return_when=FIRST_COMPLETED)
             for future in finished:
@@ -51,4 +52,13 @@ def on_all_cores(task: Callable[[T], object], items: Iterable[T], tick: Callable
             queued |= {pool.submit(task, item) for item in islice(waiting, len(finished))}
             tick()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in queued if not future.cancel()])
+
+
+def _pool() -> tuple[ThreadPoolExecutor, int]:
+    from joblib import cpu_count  # it knows of CPU affinity and of containers' quotas
+
+    with _lock:
+        if (process := os.getpid()) not in _pools:  # threads do not survive a fork
+            _pools[process] = ThreadPoolExecutor(cpu_count(), "clips"), cpu_count()
+        return _pools[process]
