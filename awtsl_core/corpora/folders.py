@@ -1,27 +1,172 @@
-"""Work out the labels and speakers of a folder of audio."""
+"""Work out the clips, labels and speakers of a folder of audio."""
 
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
-from awtsl_core.corpora.files import without_suffix
-from awtsl_core.corpora.labels import canonical, emotion_named
-from awtsl_core.corpora.layouts import LAYOUTS
+from awtsl_core.corpora.files import printable, suffix_of, without_suffix
+from awtsl_core.corpora.guessing import folder_levels, guess
+from awtsl_core.corpora.labels import EMOTIONS, canonical, canonical_speakers
+from awtsl_core.corpora.layouts import Layout, Named, recognise
+from awtsl_core.corpora.lists import Entry, Finder, read_list
+from awtsl_core.corpora.tables.content import listed
+from awtsl_core.corpora.tables.reading import SHEET_SUFFIXES
+from awtsl_core.dataset import Skipped
+from awtsl_core.errors import InputError
+from awtsl_core.features.audio import AUDIO_SUFFIXES
+
+ARCHIVE_SUFFIXES = frozenset({".zip", ".rar", ".7z", ".tar", ".tgz", ".gz"})
+_MOST_LISTS = 200  # more sheets of one kind than this are transcripts or features, one for each clip
 
 
-def read_folder(root: Path, files: list[str], reading: Reading) -> Corpus:
-    for layout in LAYOUTS:
-        matches = {file: m for file in files if (m := layout.regex.search(f"{root.as_posix()}/{without_suffix(file)}"))}
-        if 2 * len(matches) > len(files) and not layout.labels_in:
-            clips = [
-                Clip(file, canonical(layout.codes.get(m["label"].lower(), m["label"])), m["speaker"], f"{root}/{file}")
-                for file, m in matches.items()
-            ]
-            return Corpus("", layout.name, tuple(clips))
-    clips = []
-    for file in files:
-        folders = file.split("/")[:-1]
-        label = next(filter(None, map(emotion_named, folders)), "")
-        clips.append(
-            Clip(file, label, folders[reading.speaker_level - 1] if reading.speaker_level else "", f"{root}/{file}")
+def read_folder(root: Path, files: Iterable[str], reading: Reading, only: str = "") -> Corpus:
+    """`files` are relative to `root`. With `only`, the corpus is what that one list names."""
+    return _Folder(root, sorted(files)).read(reading, only)
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+class _Folder:
+    def __init__(self, root: Path, files: list[str]) -> None:
+        self.root = root
+        self.base = root.as_posix()
+        self.audio = [file for file in files if suffix_of(file) in AUDIO_SUFFIXES]
+        self.sheets = [file for file in files if suffix_of(file) in SHEET_SUFFIXES]
+        self.notes: list[str] = []
+        self.skipped = {file: "the folder cannot be read" for file in files if file.endswith("/")}
+        self.skipped |= {file: "an archive is not opened here" for file in files if suffix_of(file) in ARCHIVE_SUFFIXES}
+
+    def path(self, file: str) -> str:
+        return posixpath.normpath(posixpath.join(self.base, file))
+
+    def read(self, reading: Reading, only: str) -> Corpus:
+        named = {file: found for file in self.audio if (found := recognise(self.path(file)))}
+        told = bool(reading.speaker_level or reading.label_level)
+        layout = None if told or only else self._layout(named)
+        if layout:
+            clips = self._published(layout, named)
+            name = layout.name
+        else:
+            files = self.audio if only else self._without_conversions()
+            name, labels, speakers = guess(files, self.root.name, reading)
+            clips = {file: Clip(file, *about) for file, *about in zip(files, labels, speakers, strict=True)}
+        if (layout.labels_in if layout else reading.label_level is None) or only:
+            used = self._apply_lists(clips, [only] if only else self._lists(layout), layout, bool(only))
+            if layout and not used:
+                self.notes.append(f"{layout.name}'s labels are in {layout.labels_in}.xlsx; put it in the folder.")
+            elif used and not layout:
+                name = f"Listed in {listed([printable(sheet) for sheet in used], 3)}"
+        if reading.speaker_level is not None and not layout:
+            _, _, chosen = guess(list(clips), self.root.name, reading)
+            clips = {file: clip._replace(speaker=who) for (file, clip), who in zip(clips.items(), chosen, strict=True)}
+        speakers = canonical_speakers(printable(clip.speaker) for clip in clips.values())
+        return Corpus(
+            name="",
+            layout=name,
+            clips=tuple(
+                Clip(printable(file), printable(clip.label), speaker, self.path(file))
+                for (file, clip), speaker in zip(clips.items(), speakers, strict=True)
+            ),
+            skipped=tuple(
+                Skipped(printable(file), _sentence(printable(why))) for file, why in sorted(self.skipped.items())
+            ),
+            notes=tuple(self.notes),
+            levels=() if layout or only else tuple(tuple(map(printable, names)) for names in folder_levels(self.audio)),
         )
-    return Corpus("", "A folder an emotion", tuple(clips))
+
+    def _layout(self, named: dict[str, Named]) -> Layout | None:
+        """The layout that at least half of the files follow."""
+        if not named or 2 * len(named) < len(self.audio):
+            return None
+        counts = Counter(found.layout.name for found in named.values())
+        main = [name for name, count in counts.most_common() if 20 * count > len(named) and count > 1]
+        if len(main) > 1:
+            raise InputError(
+                f"{printable(self.root.name)} holds several corpora ({listed(main)}); choose the folder of one."
+            )
+        return next(found.layout for found in named.values() if found.layout.name == counts.most_common(1)[0][0])
+
+    def _published(self, layout: Layout, named: dict[str, Named]) -> dict[str, Clip]:
+        ours = {file: found for file, found in named.items() if found.layout is layout}
+        self.skipped |= {file: f"its name is not one of {layout.name}'s" for file in self.audio if file not in ours}
+        files = self._one_of_each({file: found.identity for file, found in ours.items()})
+        labels = [ours[file].label for file in files]
+        if layout.labels_in:  # some users have sorted the clips into folders
+            labels = [label if label in EMOTIONS else "" for label in guess(files, "", Reading())[1]]
+        return {file: Clip(file, label, ours[file].speaker) for file, label in zip(files, labels, strict=True)}
+
+    def _one_of_each(self, identities: dict[str, str]) -> list[str]:
+        """Of the copies of a clip, keep a lossless one, and the one nearest the top."""
+        kept: dict[str, str] = {}
+        for file in sorted(identities, key=lambda file: (suffix_of(file) not in (".wav", ".flac"), file.count("/"))):
+            if (first := kept.setdefault(identities[file], file)) != file:
+                self.skipped[file] = f"it is another copy of {first}"
+        return sorted(kept.values())
+
+    def _without_conversions(self) -> list[str]:
+        """`1.wav` and `1.mp3` may be two recordings; where most names come in such pairs, a folder was converted."""
+        stems = {file: without_suffix(file) for file in self.audio}
+        counts = Counter(stems.values())
+        pairs = sum(count > 1 for count in counts.values())
+        return self._one_of_each(stems) if pairs > max(1, len(counts) / 2) else self.audio
+
+    def _lists(self, layout: Layout | None) -> list[str]:
+        own = [sheet for sheet in self.sheets if layout and layout.labels_in.lower() in sheet.lower()]
+        inside = [sheet for sheet in self.sheets if not sheet.startswith("../")]
+        kinds = Counter(map(suffix_of, inside))
+        return sorted(own, key=lambda sheet: sheet not in inside)[:1] or [
+            sheet for sheet in inside if kinds[suffix_of(sheet)] <= _MOST_LISTS
+        ]
+
+    def _apply_lists(self, clips: dict[str, Clip], sheets: list[str], layout: Layout | None, only: bool) -> list[str]:
+        """Give `clips` what the lists say, and return the lists that said anything."""
+        files = {self.path(file): file for file in clips}
+        finder = Finder(files if sheets else ())
+        said: dict[str, list[Entry]] = defaultdict(list)
+        used = []
+        for sheet in sheets:
+            entries = self._entries(sheet, only)
+            found = finder.find(entries, posixpath.dirname(self.path(sheet)))
+            if not only and not any(len(paths) == 1 for paths in found):
+                if entries and suffix_of(sheet) != ".txt":
+                    self.skipped[sheet] = f"no row names exactly one audio file here (the first has {entries[0].file})"
+                continue
+            used.append(sheet)
+            for entry, paths in zip(entries, found, strict=True):
+                if len(paths) == 1:
+                    said[files[paths[0]]].append(entry)
+                elif not sheet.startswith("../"):  # a list from above names other folders' clips too
+                    problem = f"which fits {len(paths)} files; give its folder" if paths else "but it was not found"
+                    self.skipped[entry.file] = f"row {entry.row} of {sheet} names it, {problem}"
+        unlisted = [file for file in clips if file not in said] if used else []
+        has_labels = any(entry.label is not None for entries in said.values() for entry in entries)
+        for file in unlisted:
+            if only:
+                del clips[file]
+            elif has_labels and clips[file].label not in EMOTIONS:
+                clips[file] = clips[file]._replace(label="")
+        if unlisted and not only:
+            self.notes.append(f"No row of the list names {printable(listed(unlisted, 3))}.")
+        for file, rows in said.items():
+            labels = {canonical(layout.decode(e.label)) if layout else e.label for e in rows if e.label}
+            if len(labels) > 1:
+                self.skipped[clips.pop(file).file] = f"it is listed as both {' and '.join(sorted(labels))}"
+                continue
+            label = labels.pop() if labels else "" if any(e.label == "" for e in rows) else clips[file].label
+            speaker = next((entry.speaker for entry in rows if entry.speaker and not layout), clips[file].speaker)
+            clips[file] = Clip(file, label, speaker)
+        return used
+
+    def _entries(self, sheet: str, only: bool) -> tuple[Entry, ...]:
+        try:
+            found = read_list(Path(self.path(sheet)))
+        except InputError as error:
+            if suffix_of(sheet) != ".txt":  # most are read-me files
+                self.skipped[sheet] = str(error).removeprefix(f"{posixpath.basename(sheet)}: ").rstrip(".")
+            return ()
+        says_something = any(entry.label or entry.speaker for entry in found.entries)
+        return found.entries if only or (says_something and not found.has_predictions) else ()

@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
+
+from awtsl_core.corpora.files import without_suffix
+from awtsl_core.corpora.labels import canonical
 
 
 @dataclass(frozen=True)
@@ -15,12 +19,16 @@ class Layout:
     name: str
     pattern: str
     codes: dict[str, str] = field(default_factory=dict)  #: lower-case code → label; other labels stand for themselves
-    labels_in: str = ""  #: the list that holds the labels, if the names do not
+    labels_in: str = ""  #: the list that holds the labels, without its suffix, if the names do not
+    speakers: dict[str, str] = field(default_factory=dict)  #: misspelt speaker → speaker
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         # Converters leave tails such as `_16k`, ` (1)` and `.avi` on a name.
         return re.compile(rf"/{self.pattern}(?:[ ._(-][^/]*)?$", re.IGNORECASE)
+
+    def decode(self, code: str) -> str:
+        return self.codes.get(code.lower(), code)
 
 
 def _codes(text: str) -> dict[str, str]:
@@ -51,10 +59,16 @@ LAYOUTS = (
     ),
     Layout(
         "RML",
-        r"(?:rml-\d/)?(?P<speaker>s\d+)/(?:[^/]+/){0,3}(?P<label>an|di|fe|ha|sa|su)\d+",
+        r"(?:rml-\d/)?(?P<speaker>s\d+)/(?:(?!s\d+/)[^/]+/){0,3}(?P<label>an|di|fe|ha|sa|su)\d+",
         _codes("an=anger di=disgust fe=fear ha=happiness sa=sadness su=surprise"),
     ),
-    Layout("BAUM-1", r"(?P<speaker>S\d{3})_\d{3}", _codes("intrest=interest"), labels_in="Annotations_BAUM1a.xlsx"),
+    # The two parts of BAUM-1 use the same clip names, so only a folder's name tells them apart.
+    Layout(
+        "BAUM-1s",
+        r"baum[ _-]?1s[^/]*/(?:[^/]+/){0,2}(?P<speaker>S\d{3})_\d{3}",
+        labels_in="Annotations_BAUM1s",
+    ),
+    Layout("BAUM-1a", r"(?P<speaker>S\d{3})_\d{3}", _codes("intrest=interest"), labels_in="Annotations_BAUM1a"),
     Layout("CREMA-D", r"(?P<speaker>\d{4})_[A-Z]{3}_(?P<label>ANG|DIS|FEA|HAP|NEU|SAD)_[A-Z]{1,2}"),
     Layout(
         "SAVEE",
@@ -63,8 +77,9 @@ LAYOUTS = (
     ),
     Layout(
         "TESS",
-        r"(?P<speaker>[OY]A)F?_[a-z]+_(?P<label>angry|disgust|fear|happy|sad|neutral|ps)",
-        _codes("ps=surprise oa=OAF ya=YAF"),
+        r"(?P<speaker>[OY]AF?)_[a-z]+_(?P<label>angry|disgust|fear|happy|sad|neutral|ps)",
+        _codes("ps=surprise"),
+        speakers={"OA": "OAF"},
     ),
     Layout(
         "AESDD",
@@ -72,3 +87,22 @@ LAYOUTS = (
         _codes("a=anger d=disgust f=fear h=happiness s=sadness"),
     ),
 )
+
+
+class Named(NamedTuple):
+    """What a path says of its clip."""
+
+    layout: Layout
+    label: str
+    speaker: str
+    identity: str
+
+
+def recognise(path: str) -> Named | None:
+    """By the first layout that fits a path with forward slashes."""
+    stem = without_suffix(path)
+    for layout in LAYOUTS:
+        if match := layout.regex.search(stem):
+            label = canonical(layout.decode(match.groupdict().get("label", "")))
+            return Named(layout, label, layout.speakers.get(match["speaker"], match["speaker"]), match[0].lower())
+    return None

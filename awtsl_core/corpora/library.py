@@ -1,43 +1,212 @@
-"""The corpora that one person can open."""
+"""The corpora that one person can open, add, relabel and remove."""
 
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
-from awtsl_core.corpora.corpus import Clip, Corpus, Reading
+from awtsl_core.corpora import limits
+from awtsl_core.corpora.catalogue import Added, Catalogue, storing
+from awtsl_core.corpora.corpus import Corpus, Reading
 from awtsl_core.corpora.demo import DEMO_NAMES, demo_folder
-from awtsl_core.corpora.files import stamp, walk
-from awtsl_core.corpora.folders import read_folder
-from awtsl_core.corpora.tables import read_table
+from awtsl_core.corpora.downloads import DOWNLOADS, fetch
+from awtsl_core.corpora.files import printable, walk
+from awtsl_core.corpora.labels import canonical, tidy
+from awtsl_core.corpora.opening import SUFFIXES, open_corpus, short_name
+from awtsl_core.corpora.uploads import Upload, top_folder, unpack
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import AUDIO_SUFFIXES
-from awtsl_core.memo import Memo, digest
+from awtsl_core.home import home
+from awtsl_core.jobs import Progress, no_progress
+from awtsl_core.memo import digest
 
-_opened: Memo[Corpus] = Memo(16)
+_LONGEST_NAME = 60
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class Library:
+    """The owner's corpora; or for a `visitor`, their own uploads and, to read only, the owner's corpora.
+
+    A visitor is known by a secret, and opens corpora only by name.
+    """
+
     def __init__(self, visitor: str | None = None) -> None:
         self.visitor = visitor
+        self._owners = Catalogue(home().absolute())
+        self._own = self._owners if visitor is None else Catalogue(home().absolute() / "visitors" / digest(visitor))
 
     def names(self) -> list[str]:
-        return list(DEMO_NAMES)
+        """Added corpora, then the demos. A damaged list hides its corpora here; `added` says what is wrong."""
+        names: list[str] = []
+        for catalogue in self._catalogues():
+            with suppress(InputError):
+                names += catalogue.read()
+        return list(dict.fromkeys([*names, *DEMO_NAMES]))
+
+    def added(self) -> dict[str, Added]:
+        """The corpora that this person may change, by name."""
+        return self._own.read()
 
     def open(self, spec: str | Path) -> Corpus:
-        demo = spec in DEMO_NAMES
-        path = demo_folder(str(spec)) if demo else Path(spec).expanduser().resolve()
-        if not demo and (self.visitor is not None or not path.exists()):
-            raise InputError(f"There is no corpus called {spec}; choose one of {', '.join(self.names())}.")
-        files = walk(path, frozenset(AUDIO_SUFFIXES)) if path.is_dir() else {"": stamp(path)}
-        version = digest(str(path), files)
+        """A name, a folder, a list of files or a feature table. Text is tried as a name first, a `Path` as a path."""
+        path = None if self.visitor is not None else _existing(spec)
+        name = str(spec)
+        if path and (isinstance(spec, Path) or name not in self.names()):
+            return open_corpus(path, short_name(path), Reading())
+        if name in DEMO_NAMES:
+            return open_corpus(demo_folder(name).absolute(), name, Reading(speaker_level=1), synthetic=True)
+        for catalogue in self._catalogues():
+            if entry := catalogue.read().get(name):
+                return _open(entry, catalogue)
+        kinds = "corpus, folder or table" if self.visitor is None else "corpus"
+        raise InputError(f"There is no {kinds} called {printable(name)}; the corpora are {', '.join(self.names())}.")
 
-        def read() -> Corpus:
-            if path.is_dir():
-                corpus = read_folder(path, sorted(files), Reading(speaker_level=1 if demo else None))
-            else:
-                table = read_table(path)
-                corpus = Corpus("", "Table", tuple(map(Clip, table.files, table.labels, table.speakers)), table=table)
-            return replace(
-                corpus, name=str(spec) if demo else path.stem, synthetic=demo, version=version, location=path
+    def add(self, path: str | Path, name: str = "", reading: Reading | None = None) -> str:
+        """Remember a folder, a list or a table where it lies, or unpack a copy of a zip. Returns its name."""
+        self._require_owner("add a path on the server")
+        found = _existing(path)
+        if found is None:
+            raise InputError(f"There is no folder or file at {printable(str(path))}; check the path.")
+        if found.suffix.lower() == ".zip" and found.is_file():
+            if not os.access(found, os.R_OK):
+                raise InputError(f"{found.name} cannot be read; check its permissions.")
+            with found.open("rb") as file:
+                return self.upload([(found.name, file)], name, reading)
+        if found.is_relative_to(self._own.copies.resolve()):
+            raise InputError("That is the copy of a corpus that you added already; use it by its name.")
+        entry = Added(self._checked(name) or short_name(found), path=str(found), reading=reading or Reading())
+        _open(entry, self._own)
+        return self._enter(entry, rename=not name.strip())
+
+    def upload(
+        self,
+        uploads: Sequence[Upload],
+        name: str = "",
+        reading: Reading | None = None,
+        progress: Progress = no_progress,
+    ) -> str:
+        """Keep a copy of audio files, zips, lists or a table, as one corpus. Returns its name."""
+        name, copy = self._checked(name), secrets.token_hex(8)
+        room = limits.MAX_UNPACKED_BYTES
+        if self.visitor is not None:
+            room = limits.MAX_VISITOR_BYTES - sum(
+                max(size, 0) for size, *_ in walk(self._own.copies, SUFFIXES).values()
             )
+        with self._scratch() as scratch:
+            unpack(uploads, scratch / "upload", room, progress)
+            top = top_folder(scratch / "upload")
+            entry = Added(name or _upload_name(top, scratch / "upload"), copy=copy, reading=reading or Reading())
+            open_corpus(top, entry.name, entry.reading, confined=True)
+            (scratch / "upload").rename(scratch / copy)
+            return self._enter(entry, rename=not name, unpacked=scratch / copy)
 
-        return _opened.get(version, read)
+    def download(self, which: str, name: str = "", progress: Progress = no_progress) -> str:
+        """Fetch and add one of `DOWNLOADS`, whose terms the caller has shown. Returns its name."""
+        self._require_owner("download a corpus")
+        if which not in DOWNLOADS:
+            raise InputError(f"There is no download called {which}; choose {' or '.join(DOWNLOADS)}.")
+        name = self._checked(name.strip() or which)
+        with self._scratch() as scratch, fetch(DOWNLOADS[which], scratch, progress).open("rb") as file:
+            return self.upload([(f"{which}.zip", file)], name, progress=progress)
+
+    def reread(self, name: str, **changes: object) -> None:
+        """Change any of `Reading`'s fields. A new `mapping` replaces the old."""
+        with self._own.editing() as entries:
+            entry = self._changeable(name, entries)
+            reading = replace(entry.reading, **changes)  # type: ignore[arg-type]
+            mapping = {canonical(found): canonical(used) for found, used in reading.mapping.items()}
+            reading = replace(reading, mapping={found: used for found, used in mapping.items() if found != used})
+            entries[name] = replace(entry, reading=reading)
+            corpus = _open(entries[name], self._own)
+            if corpus.is_table and (reading.speaker_level or reading.label_level):
+                raise InputError(f"{name} is a table, so it has no folder levels.")
+            found_labels = set(corpus.found_labels)
+            if unknown := mapping.keys() - found_labels - entry.reading.mapping.keys():
+                known = ", ".join(sorted(found_labels - {""})) or "none"
+                raise InputError(f"{name} has no label {min(unknown)}; its labels are {known}.")
+
+    def remove(self, name: str) -> None:
+        """Forget a corpus. Only our own copy of an upload or a download is deleted."""
+        with self._own.editing() as entries:
+            entry = self._changeable(name, entries)
+            del entries[name]
+        if entry.copy:
+            shutil.rmtree(self._own.copies / entry.copy, ignore_errors=True)
+
+    def _catalogues(self) -> list[Catalogue]:
+        return [self._own] if self.visitor is None else [self._own, self._owners]
+
+    def _require_owner(self, action: str) -> None:
+        if self.visitor is not None:
+            raise InputError(f"Only the owner of this server can {action}; upload your files instead.")
+
+    def _changeable(self, name: str, entries: dict[str, Added]) -> Added:
+        if name not in entries:
+            raise InputError(f"{name} is not a corpus that you added; yours are {', '.join(entries) or 'none so far'}.")
+        return entries[name]
+
+    def _checked(self, name: str) -> str:
+        name = tidy(name)
+        if len(name) > _LONGEST_NAME or not name.isprintable() or set(name) & set("/\\") or name.startswith(("-", ".")):
+            raise InputError(
+                f"A name has at most {_LONGEST_NAME} characters and no slash, and does not start with - or a dot."
+            )
+        if name and _unused(name, self.names()) != name:
+            raise InputError(f"There is already a corpus called {name}; choose another name, or remove it first.")
+        return name
+
+    def _enter(self, entry: Added, rename: bool, unpacked: Path | None = None) -> str:
+        with self._own.editing() as entries:
+            name = _unused(tidy(entry.name)[:_LONGEST_NAME], self.names()) if rename else self._checked(entry.name)
+            entries[name] = replace(entry, name=name)
+            if unpacked:
+                unpacked.rename(self._own.copies / entry.copy)
+        return name
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """A folder for unfinished work, with an empty `upload` in it. One left by a killed process goes a day later."""
+        scratch = self._own.copies / f".partial-{secrets.token_hex(8)}"
+        try:
+            with storing():
+                for old in self._own.copies.glob(".partial-*"):
+                    with suppress(FileNotFoundError):
+                        if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:
+                            shutil.rmtree(old, ignore_errors=True)
+                (scratch / "upload").mkdir(parents=True)
+                yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _existing(spec: str | Path) -> Path | None:
+    """Also as pasted from a file manager, which adds quotation marks."""
+    for text in (str(spec), str(spec).strip().strip("\"'")):
+        with suppress(OSError, ValueError, RuntimeError):
+            if text and (path := Path(text).expanduser()).exists():
+                return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return None
+
+
+def _open(entry: Added, catalogue: Catalogue) -> Corpus:
+    path = catalogue.copies / entry.copy if entry.copy else Path(entry.path)
+    if _existing(path) is None:
+        raise InputError(f"The files of {entry.name} are no longer where they were; put them back, or remove it.")
+    return open_corpus(top_folder(path) if entry.copy else path, entry.name, entry.reading, confined=bool(entry.copy))
+
+
+def _upload_name(top: Path, upload: Path) -> str:
+    """That of the zip or the folder; or of the largest file, if there are no more than a table and its labels."""
+    if top != upload:
+        return printable(top.relative_to(upload).parts[0])
+    files = list(top.iterdir())
+    return short_name(max(files, key=lambda file: file.stat().st_size)) if len(files) <= 2 else "upload"
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    lowered = {known.lower() for known in taken}
+    return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}").lower() not in lowered)

@@ -19,16 +19,16 @@ def size_in_words(size: float) -> str:
     return f"{size / GB:.3g} GB" if size >= GB else f"{size / 1e6:.3g} MB"
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, cells: int = 0) -> None:
     for count, limit, things in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(f"the table has more than the limit of {limit:,} {things}; use a part of it")
+            raise InputError(f"it has more than the limit of {limit:,} {things}; use a part of it")
 
 
 def check_table_size(size: int) -> None:
     if size > MAX_TABLE_BYTES:
-        raise InputError(f"the table is larger than the limit of {size_in_words(MAX_TABLE_BYTES)}; use a part of it")
+        raise InputError(f"it is larger than the limit of {size_in_words(MAX_TABLE_BYTES)}; use a part of it")

@@ -1,0 +1,79 @@
+"""Fetch the official archive of a public corpus."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from awtsl_core.errors import InputError
+from awtsl_core.jobs import Progress
+
+
+@dataclass(frozen=True)
+class Download:
+    title: str
+    about: str
+    credit: str
+    terms: str
+    url: str
+    size: int
+    checksum: str
+
+    @property
+    def page(self) -> str:
+        """The publisher's page, which has the last word on the terms."""
+        return self.url.partition("/files/")[0]
+
+
+DOWNLOADS = {
+    "emodb": Download(
+        title="Emo-DB",
+        about="535 German clips by 10 actors, in seven emotions",
+        credit="Burkhardt, Paeschke, Rolfes, Sendlmeier and Weiss, Interspeech 2005",
+        terms="CC BY 4.0: credit its makers.",
+        url="https://zenodo.org/records/7447302/files/emodb.zip",
+        size=39_981_818,
+        checksum="md5:9d21362dbc5676ef3ab4745d83ced0db",
+    ),
+    "ravdess": Download(
+        title="RAVDESS",
+        about="1,440 English clips by 24 actors, in eight emotions",
+        credit="Livingstone and Russo, PLoS ONE 2018",
+        terms="CC BY-NC-SA 4.0: credit its makers, make no commercial use of it, and share what you derive alike.",
+        url="https://zenodo.org/records/1188976/files/Audio_Speech_Actors_01-24.zip",
+        size=208_468_073,
+        checksum="md5:bc696df654c87fed845eb13823edef8a",
+    ),
+}
+
+
+class _Bar:
+    """The part of tqdm's interface that pooch calls."""
+
+    def __init__(self, size: int, progress: Progress) -> None:
+        self._size, self._progress, self._done = size, progress, 0
+
+    def update(self, count: int) -> None:
+        self._done = min(self._done + count, self._size)
+        self._progress(self._done, self._size)
+
+    def reset(self) -> None:
+        """Called once the last byte is in."""
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+
+def fetch(download: Download, folder: Path, progress: Progress) -> Path:
+    """The archive, in `folder`, with its checksum verified."""
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=_Bar(download.size, progress), chunk_size=1 << 16, timeout=30)
+    remedy = f"try again, or fetch it from {download.page} and add the zip"
+    try:
+        return Path(pooch.retrieve(download.url, download.checksum, "corpus.zip", folder, downloader=downloader))
+    except requests.RequestException as error:
+        reason = "no connection" if error.response is None else f"the server answered {error.response.status_code}"
+        raise InputError(f"{download.title} could not be downloaded ({reason}); {remedy}.") from error
+    except ValueError as error:
+        raise InputError(f"What was downloaded does not have {download.title}'s checksum; {remedy}.") from error

@@ -1,0 +1,83 @@
+"""What a corpus holds, for the user to check before any feature is extracted."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from awtsl_core.corpora.corpus import Clip, Corpus
+from awtsl_core.corpora.files import stamp
+from awtsl_core.corpora.labels import EMOTIONS
+from awtsl_core.dataset import Skipped
+from awtsl_core.errors import InputError
+from awtsl_core.features.audio import SAMPLE_RATE, read_audio
+from awtsl_core.features.threads import on_all_cores
+from awtsl_core.jobs import Progress, no_progress
+from awtsl_core.memo import Memo, digest
+
+_heard: Memo[dict[str, float | str]] = Memo(32)
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    clips: tuple[Clip, ...]  #: those that can be used
+    seconds: np.ndarray  #: of each of them; empty for a table
+    skipped: tuple[Skipped, ...]
+
+    @property
+    def labels(self) -> dict[str, int]:
+        """Clips of each label: the emotions, then other labels, then "" for none."""
+        counts = Counter(clip.label for clip in self.clips)
+        return {label: counts[label] for label in sorted(counts, key=label_order)}
+
+    @property
+    def speakers(self) -> dict[str, int]:
+        counts = Counter(clip.speaker for clip in self.clips)
+        return {speaker: counts[speaker] for speaker in sorted(counts, key=_natural_order)}
+
+
+def _natural_order(text: str) -> tuple[bool, str, float, str]:
+    """s2 before s10, and "" last."""
+    word = text.rstrip("0123456789")
+    return not text, word.lower(), float(text[len(word) :] or math.inf), text
+
+
+def label_order(label: str) -> tuple[object, ...]:
+    return EMOTIONS.index(label) if label in EMOTIONS else len(EMOTIONS), _natural_order(label)
+
+
+def by_names(corpus: Corpus) -> Inspection:
+    """At once, without opening any audio."""
+    return Inspection(corpus.clips, np.empty(0), corpus.skipped)
+
+
+def inspect(corpus: Corpus, progress: Progress = no_progress) -> Inspection:
+    """Decodes every clip, since a header does not show silence or damage. Extraction skips the same clips."""
+    if corpus.is_table:
+        return by_names(corpus)
+    paths = [clip.path for clip in corpus.clips]
+    heard = _heard.get(digest(paths, list(map(stamp, paths))), lambda: _listen(paths, progress))
+    usable = tuple(clip for clip in corpus.clips if isinstance(heard[clip.path], float))
+    failures = (Skipped(clip.file, why) for clip in corpus.clips if isinstance(why := heard[clip.path], str))
+    return Inspection(usable, np.array([heard[clip.path] for clip in usable]), (*corpus.skipped, *failures))
+
+
+def _listen(paths: list[str], progress: Progress) -> dict[str, float | str]:
+    """Each clip's length in seconds, or why it cannot be used."""
+    heard: dict[str, float | str] = {}
+
+    def listen(path: str) -> None:
+        try:
+            heard[path] = len(read_audio(path)) / SAMPLE_RATE
+        except InputError as error:
+            heard[path] = str(error)
+
+    on_all_cores(listen, paths, lambda: progress(len(heard), len(paths)))
+    return heard
+
+
+def duration_in_words(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

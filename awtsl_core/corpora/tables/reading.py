@@ -1,0 +1,116 @@
+"""A feature table in any format, as a `Dataset`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from awtsl_core.corpora import limits
+from awtsl_core.corpora.files import printable
+from awtsl_core.corpora.labels import canonical_labels, canonical_speakers
+from awtsl_core.corpora.layouts import recognise
+from awtsl_core.corpora.tables.arff import read_arff
+from awtsl_core.corpora.tables.content import Content
+from awtsl_core.corpora.tables.matlab import read_matlab
+from awtsl_core.corpora.tables.parquet import read_parquet
+from awtsl_core.corpora.tables.sheets import read_sheet
+from awtsl_core.corpora.tables.text import read_numbers
+from awtsl_core.dataset import Dataset
+from awtsl_core.errors import InputError
+
+SHEET_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"})
+TABLE_SUFFIXES = SHEET_SUFFIXES | {".parquet", ".arff", ".mat"}
+PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
+_MOST_CLASSES = 20
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever goes wrong while this file is read becomes one sentence that names it."""
+    name = printable(path.name)
+    try:
+        limits.check_table_size(path.stat().st_size)
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}.") from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InputError(f"{name} cannot be opened: {error.strerror or 'no permission'}.") from None
+    except ImportError:
+        raise
+    except Exception as error:  # given a damaged file, these libraries raise errors of a dozen kinds
+        raise InputError(f"{name} is damaged or is not a {path.suffix} file; save it again.") from error
+
+
+def read_table(path: str | Path) -> Dataset:
+    """Read CSV, TSV, Excel, Parquet, ARFF or MATLAB. docs/tables.md says how the columns are told apart."""
+    return read_table_with_notes(Path(path).expanduser())[0]
+
+
+def read_table_with_notes(path: Path) -> tuple[Dataset, list[str]]:
+    with reading(path):
+        content = _content(path)
+        _settle_names(content)
+    _find_label_column(content)
+    blank = [""] * len(content.values)
+    files, labels, speakers = (content.texts.get(role, blank) for role in ("file", "label", "speaker"))
+    labels, speakers = canonical_labels(labels), canonical_speakers(speakers)
+    if content.from_extractor and not any(speakers):
+        labels, speakers = _from_file_names(files, labels, content.notes)
+    files = [file.strip() if file.strip() not in ("", "unknown") else f"row {row}" for row, file in enumerate(files, 1)]
+    texts = {"files": files, "labels": labels, "speakers": speakers, "paths": blank, "contents": blank}
+    arrays: dict[str, Any] = {name: np.array(cells, dtype=object) for name, cells in texts.items()}
+    return Dataset(printable(path.stem), content.values, tuple(content.names), **arrays), content.notes
+
+
+def _content(path: Path) -> Content:
+    suffix = path.suffix.lower()
+    if suffix in PICKLE_SUFFIXES:
+        raise InputError("a pickle can run any code, so it is never opened; save the table as CSV or Parquet")
+    if suffix not in TABLE_SUFFIXES:
+        raise InputError(
+            "it is not a table; give a folder of audio, or a CSV, TSV, Excel, Parquet, ARFF or MATLAB file"
+        )
+    if suffix == ".mat":
+        return read_matlab(path)
+    if suffix == ".parquet":
+        return read_parquet(path)
+    return read_numbers(path, read_arff(path) if suffix == ".arff" else read_sheet(path))
+
+
+def _settle_names(content: Content) -> None:
+    """Names match one table's columns to another's, so each is used once. 0, 1, 2… are positions and not names."""
+    if repeated := [name for name, count in Counter(content.names).items() if count > 1]:
+        raise InputError(f"two columns are called {repeated[0]}; rename or delete one")
+    if content.names and set(content.names) == set(map(str, range(len(content.names)))):
+        content.values = np.ascontiguousarray(content.values[:, np.argsort([int(name) for name in content.names])])
+        content.names = []
+
+
+def _find_label_column(content: Content) -> None:
+    """Bare matrices often end or begin with the class's number, which must never be taken for a feature."""
+    values = content.values
+    if content.names or content.texts or values.shape[1] < 3:
+        return
+    for place, column, rest in (("last", values[:, -1], values[:, :-1]), ("first", values[:, 0], values[:, 1:])):
+        classes = len(np.unique(column))
+        if (
+            (column % 1 == 0).all()
+            and 1 < classes <= min(_MOST_CLASSES, len(column) / 2)
+            and (rest % 1).any(0).mean() > 0.5
+        ):
+            content.values, content.texts["label"] = np.ascontiguousarray(rest), [str(int(cell)) for cell in column]
+            content.notes.append(f"The {place} column holds a few whole numbers, and is taken as the labels.")
+            return
+
+
+def _from_file_names(files: list[str], labels: list[str], notes: list[str]) -> tuple[list[str], list[str]]:
+    """The labels and speakers of an extractor's output, if all its names are those of one published corpus."""
+    named = [found for file in files if (found := recognise("/" + file.replace("\\", "/")))]
+    if len(named) < len(files) or len({found.layout.name for found in named}) > 1:
+        return labels, [""] * len(files)
+    keep = len(set(labels)) > 1  # openSMILE writes one dummy class unless it is told otherwise
+    notes.append(f"Speakers{'' if keep else ' and labels'} are read from the file names, as in {named[0].layout.name}.")
+    return labels if keep else [found.label for found in named], canonical_speakers(found.speaker for found in named)

@@ -1,0 +1,166 @@
+"""Delimited text and Excel workbooks as a header and numbered rows of text.
+
+Errors here and in the other readers are clauses: the caller puts the file's name in front.
+"""
+
+import csv
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from awtsl_core.corpora import limits
+from awtsl_core.corpora.labels import tidy
+from awtsl_core.corpora.tables.columns import is_header, looks_numeric
+from awtsl_core.errors import InputError
+
+Row = tuple[int, list[str]]  #: the number that an editor shows, and the cells
+
+SAMPLE_ROWS = 30
+_DELIMITERS = "\t;,| "
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]  #: all "" if the file has none
+    sample: list[list[str]]  #: the first rows, as wide as the header
+    rows: Callable[[], Iterator[Row]]  #: every row with something in it, read anew on each call
+    first_row: int = 0
+    delimiter: str = ""  #: "" unless it is delimited text
+    nominal: frozenset[int] = field(default_factory=frozenset)  #: columns that the file declares to be categories
+
+
+def lines_of(path: Path) -> Iterator[str]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield from file
+    except UnicodeDecodeError:
+        raise InputError('it is not UTF-8 text; save it again as UTF-8 ("CSV UTF-8" in Excel)') from None
+
+
+def read_sheet(path: Path) -> Sheet:
+    if path.suffix.lower() == ".xls":
+        raise InputError("Excel's old format is not read; save it as .xlsx or .csv")
+    return _read_workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _read_text(path)
+
+
+def _read_text(path: Path) -> Sheet:
+    head = list(islice((line for line in lines_of(path) if line.strip(_DELIMITERS + "\r\n")), SAMPLE_ROWS))
+    delimiter = _delimiter(head)
+
+    def rows() -> Iterator[Row]:
+        reader = csv.reader(lines_of(path), delimiter=delimiter, skipinitialspace=True)
+        ended = 0
+        try:
+            for cells in reader:
+                if any(cell.strip() for cell in cells):
+                    yield ended + 1, cells
+                ended = reader.line_num
+        except csv.Error:
+            raise InputError(f"row {ended + 1} has a quotation mark that is never closed, or is not text") from None
+
+    return _sheet(rows, delimiter)
+
+
+def _delimiter(head: list[str]) -> str:
+    """The separator that reveals a header, or else the first to split most lines alike.
+
+    `csv.Sniffer` is misled by titles and decimal commas.
+    """
+
+    def merit(delimiter: str) -> tuple[bool, bool]:
+        try:
+            rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
+        except csv.Error:
+            return False, False
+        split = [cells for cells in rows if len(cells) > 1]
+        most = 2 * len(split) >= len(rows) > 0
+        return most and delimiter != " " and any(map(is_header, split)), most
+
+    return max(_DELIMITERS, key=merit) if any(any(merit(mark)) for mark in _DELIMITERS) else ","
+
+
+def _read_workbook(path: Path) -> Sheet:
+    """The first sheet with a header that we know, or else the first with anything in it."""
+    import openpyxl
+
+    with zipfile.ZipFile(path) as archive:
+        limits.check_table_size(sum(member.file_size for member in archive.infolist()))
+
+    def rows_of(title: str) -> Iterator[Row]:
+        with path.open("rb") as file:
+            page = openpyxl.load_workbook(file, read_only=True, data_only=True)[title]
+            page.reset_dimensions()  # some writers state them wrongly
+            for number, values in enumerate(page.iter_rows(values_only=True), 1):
+                if any(value is not None and str(value).strip() for value in values):
+                    yield number, ["" if value is None else str(value) for value in values]
+
+    with path.open("rb") as file:
+        pages = openpyxl.load_workbook(file, read_only=True).worksheets
+    heads = {
+        page.title: list(islice(rows_of(page.title), SAMPLE_ROWS)) for page in pages if page.sheet_state == "visible"
+    }
+    title = max(heads, key=lambda title: (any(is_header(cells) for _, cells in heads[title]), bool(heads[title])))
+    return _sheet(lambda: rows_of(title))
+
+
+def _filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _sheet(all_rows: Callable[[], Iterator[Row]], delimiter: str = "") -> Sheet:
+    """Find the header, under any title, and leave out what is not data."""
+    head = list(islice(all_rows(), SAMPLE_ROWS))
+    if not head:
+        raise InputError("it is empty")
+    usual = sorted(_filled(cells) for _, cells in head)[len(head) * 3 // 4]
+    # A title, a comment or a line of group names fills fewer cells than the table does.
+    wide = [row for row in head if 2 * _filled(row[1]) > usual and not _is_comment(row[1])] or head
+    known = [row for row in wide if is_header(row[1])]
+    number, cells = max(known, key=lambda row: _filled(row[1])) if known else wide[0]
+    width = max(len(cells) for _, cells in wide)
+    limits.check_shape(0, width)
+    headed = bool(known) or _names_columns(cells)
+    header = [tidy(cell) for cell in cells] if headed else []
+    if headed and _has_row_names(header, [cells for later, cells in wide if later > number]):
+        header.insert(0, "")
+    width = len(header) if headed else len(cells)
+    header += [""] * (width - len(header))
+    first_row = number + headed
+
+    def rows() -> Iterator[Row]:
+        count = 0
+        for row_number, row in all_rows():
+            if row_number < first_row or _is_comment(row) or (headed and row == cells):  # joined files repeat headers
+                continue
+            if _filled(row[width:]) and delimiter:
+                raise InputError(
+                    f"row {row_number} has {len(row)} cells where the header has {width}; "
+                    "put quotation marks around text or numbers that hold the separator"
+                )
+            count += 1
+            limits.check_shape(count, width)
+            yield row_number, row if len(row) == width else (row + [""] * width)[:width]
+
+    return Sheet(header, [row for _, row in islice(rows(), SAMPLE_ROWS)], rows, first_row, delimiter)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and _filled(cells) <= 2 and not is_header(cells)
+
+
+def _names_columns(cells: list[str]) -> bool:
+    """Whether a first row without a name that we know is a header all the same: words, or pandas's 0, 1, 2…"""
+    numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
+    if numbers:
+        return len(numbers) > 1 and numbers == [str(count) for count in range(len(numbers))]
+    return not any(re.search(r"\.[A-Za-z]\w\w\w?$", cell) for cell in cells[:3])
+
+
+def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """R's `write.table` starts each row with its number, and gives that column no cell in the header."""
+    return bool(rows) and all(
+        len(row) == len(header) + 1 and row[-1].strip() and row[0] == str(count) for count, row in enumerate(rows, 1)
+    )

@@ -1,0 +1,110 @@
+"""The numbers in a sheet of text."""
+
+import re
+from collections.abc import Sequence
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+
+from awtsl_core.corpora import limits
+from awtsl_core.corpora.tables.columns import Columns, find_columns, key
+from awtsl_core.corpora.tables.content import Content, bad_cell, described, roles
+from awtsl_core.corpora.tables.sheets import Sheet
+from awtsl_core.errors import InputError
+from awtsl_core.plaintext import from_spreadsheet
+
+_LARGEST = float(np.finfo(np.float32).max)
+_ARROW_FROM_BYTES = 500_000  # below this, importing Arrow takes longer than it saves
+_SUMS = ("total", "totals", "grandtotal", "sum", "mean", "average")
+
+Parsed = tuple[np.ndarray, dict[str, list[str]]]
+
+
+def read_numbers(path: Path, sheet: Sheet) -> Content:
+    header = [from_spreadsheet(name) for name in sheet.header]
+    columns = find_columns(header, sheet.sample, sheet.nominal)
+    if not sheet.sample:
+        raise InputError("it has a header and no rows")
+    if not columns.features:
+        raise InputError("it has no column of numbers")
+    mark = _decimal_mark(sheet, columns)
+    quick = sheet.delimiter.strip(" ") and path.stat().st_size >= _ARROW_FROM_BYTES
+    values, texts = (quick and _all_at_once(path, sheet, columns, mark)) or _row_by_row(sheet, columns, mark)
+    last = [cells[-1] for cells in texts.values() if cells[-1].strip()]
+    summary = len(values) > 2 and len(last) == 1 < len(texts) and key(last[0]) in _SUMS
+    rows = slice(-1 if summary else None)
+    texts = {role: [from_spreadsheet(cell) for cell in cells[rows]] for role, cells in texts.items()}
+    content = described(values[rows], texts, header, columns)
+    if summary:
+        content.notes.append(f'The last row, "{last[0]}", is not a clip and is left out.')
+    return content
+
+
+def _decimal_mark(sheet: Sheet, columns: Columns) -> str:
+    """The commoner of point and comma. A table has one, and no separator of thousands."""
+    cells = [row[column] for row in sheet.sample for column in columns.features[:200]]
+    commas = [cell.strip() for cell in cells if "," in cell]
+    points = sum("." in cell for cell in cells)
+    if not commas and not points:
+        return "," if sheet.delimiter == ";" and any("," in "".join(row) for _, row in sheet.rows()) else "."
+    if len(commas) <= points:
+        return "."
+    if sheet.delimiter != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", cell) for cell in commas):
+        raise InputError(
+            f'the comma in "{commas[0]}" may mark decimals or thousands; save the numbers with a point and no grouping'
+        )
+    return ","
+
+
+def _all_at_once(path: Path, sheet: Sheet, columns: Columns, mark: str) -> Parsed | None:
+    """Arrow's reader, for a table in good order. Anything else is left to `_row_by_row`, which can name the fault."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = [str(column) for column in range(len(sheet.header))]
+    types = dict.fromkeys((names[column] for column in columns.features), pa.float32())
+    types |= {names[column]: pa.string() for column in roles(columns).values()}
+    blocks, texts, count = [], {role: list[str]() for role in roles(columns)}, 0
+    try:
+        for batch in csv.open_csv(
+            path,
+            csv.ReadOptions(skip_rows=sheet.first_row - 1, column_names=names, block_size=1 << 24),
+            csv.ParseOptions(delimiter=sheet.delimiter),
+            csv.ConvertOptions(column_types=types, include_columns=list(types), decimal_point=mark),
+        ):
+            count += batch.num_rows
+            limits.check_shape(count, len(names))
+            blocks.append(np.asarray(batch.select(range(len(columns.features))).to_tensor(null_to_nan=True)))
+            for role, column in roles(columns).items():
+                texts[role] += batch[names[column]].to_pylist()
+    except pa.ArrowException:
+        return None
+    values = np.concatenate(blocks)
+    quoted = any(cell.lstrip().startswith('"') for cells in texts.values() for cell in cells)  # after `, `
+    return (values, texts) if np.isfinite(values).all() and not quoted else None
+
+
+def _row_by_row(sheet: Sheet, columns: Columns, mark: str) -> Parsed:
+    pick = itemgetter(*columns.features, columns.features[0])  # the extra one keeps a single feature in a tuple
+    vectors, texts = [], {role: list[str]() for role in roles(columns)}
+    for number, row in sheet.rows():
+        cells = pick(row)[:-1]
+        if (vector := _numbers(cells, mark)) is None:
+            column = next(column for column in columns.features if _numbers([row[column]], mark) is None)
+            raise bad_cell(number, sheet.header[column] or str(column + 1), row[column])
+        vectors.append(vector)
+        for role, column in roles(columns).items():
+            texts[role].append(row[column])
+    return np.array(vectors), texts
+
+
+def _numbers(cells: Sequence[str], mark: str) -> np.ndarray | None:
+    joined = "\0".join(cells)
+    if "_" in joined or (mark == "," and "." in joined):  # Python would read 1_0 as ten, and 1.000 as one
+        return None
+    try:
+        vector = np.array(joined.replace(mark, ".").replace("−", "-").split("\0"), dtype=float)
+    except ValueError:
+        return None
+    return vector.astype(np.float32) if len(vector) == len(cells) and (abs(vector) <= _LARGEST).all() else None
