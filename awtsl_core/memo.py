@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
@@ -36,6 +37,7 @@ class Memo(Generic[T]):
         self._values: OrderedDict[Hashable, tuple[T, float]] = OrderedDict()
         self._computing: set[Hashable] = set()
         self._changed = threading.Condition()
+        _memos.add(self)
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._changed:
@@ -64,3 +66,12 @@ class Memo(Generic[T]):
     def clear(self) -> None:
         with self._changed:
             self._values.clear()
+
+
+_memos: weakref.WeakSet[Memo] = weakref.WeakSet()
+
+
+def forget_everything() -> None:
+    """Empty every cache, as in a fresh process."""
+    for memo in list(_memos):
+        memo.clear()

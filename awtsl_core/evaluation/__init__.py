@@ -1,0 +1,1 @@
+"""From two corpora and an experiment to a scored result."""

@@ -1,9 +1,12 @@
 """The methods, one file each, and their registry."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from awtsl_core.errors import InputError
-from awtsl_core.methods.base import Method
+
+if TYPE_CHECKING:
+    from awtsl_core.methods.base import Method
 
 #: Name → "module.Class", in the order that menus show them.
 _REGISTRY = {
@@ -31,7 +34,7 @@ _REGISTRY = {
 METHOD_NAMES = tuple(_REGISTRY)
 
 
-def method_class(name: str) -> type[Method]:
+def method_class(name: str) -> "type[Method]":
     """The method of that name. Only its own module is imported, which keeps start-up short."""
     if name not in _REGISTRY:
         raise InputError(f"There is no method '{name}'; choose from {', '.join(METHOD_NAMES)}.")

@@ -56,7 +56,6 @@ class LiteralAWTSL(AWTSL):
             if np.abs(P).max() < COLLAPSED:
                 self.stop_reason_ = "converged"
                 break
-        self._note_idle_blocks()
         self.notes_.append(
             f"The printed steps left PᵀXHXᵀP at {np.mean(row_norms(self._Y.T) ** 2):.0e} times I, where Eq. (5) asks "
             "for I; P was rescaled before use."

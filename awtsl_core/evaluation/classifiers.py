@@ -1,0 +1,51 @@
+"""The classifiers that label a subspace. Each sees rows scaled to unit length."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.svm import SVC
+
+from awtsl_core.methods.linalg import unit_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    labels: np.ndarray
+    confidence: np.ndarray  #: from 0 to 1
+
+
+def svm(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
+    """LIBSVM's linear machine, as the papers' group uses: one against one, C = 1, classes weighted alike.
+
+    The confidence couples the pairwise margins. It ranks clips, and is not calibrated.
+    """
+    train, test = unit_rows(train), unit_rows(test)
+    machine = SVC(kernel="precomputed", class_weight="balanced", decision_function_shape="ovo")
+    machine.fit((train @ train.T).astype(float), labels)
+    classes = machine.classes_
+    first, second = np.triu_indices(len(classes), 1)
+    # For two classes, scikit-learn's margin is positive for the second; for more, for the first of each pair.
+    pairwise = machine.decision_function((test @ train.T).astype(float)).reshape(len(test), -1)
+    margins = np.zeros((len(test), len(classes), len(classes)))
+    margins[:, first, second] = pairwise if len(classes) > 2 else -pairwise
+    margins -= margins.transpose(0, 2, 1)
+    odds = 1 / np.exp(-2 * margins.clip(-30, 30)).sum(axis=2)
+    probabilities = odds / odds.sum(axis=1, keepdims=True)
+    best = ((margins > 0).sum(axis=2) + probabilities).argmax(axis=1)  # by votes, and ties by the margins
+    return Predictions(classes[best], probabilities[np.arange(len(test)), best])
+
+
+def nearest_neighbour(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
+    """The confidence says how far the nearest class's clip stands out from the others'. It is not calibrated."""
+    classes = np.unique(labels)
+    train, test = unit_rows(train), unit_rows(test)
+    nearness = np.column_stack([(test @ train[labels == label].T).max(axis=1) for label in classes])
+    return most_probable(classes, softmax(nearness / (nearness.std(axis=1).mean() or 1), axis=1))
+
+
+def most_probable(classes: np.ndarray, probabilities: np.ndarray) -> Predictions:
+    return Predictions(classes[probabilities.argmax(axis=1)], probabilities.max(axis=1))
+
+
+SUPERVISED = {"svm": svm, "1nn": nearest_neighbour}

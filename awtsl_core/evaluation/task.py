@@ -1,0 +1,165 @@
+"""A source and a target made ready for each other: same columns, chosen emotions, no audio on both sides."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from awtsl_core.dataset import Dataset, Skipped
+from awtsl_core.errors import InputError
+from awtsl_core.memo import Memo, digest
+
+PAPERS_EMOTIONS = ("anger", "disgust", "fear", "happiness", "sadness")
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The target's labels are here for scoring only: `splits.Split` is what a fit sees."""
+
+    source: Dataset
+    target: Dataset
+    classes: tuple[str, ...]  #: sorted
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.source.fingerprint, self.target.fingerprint, self.classes, self.skipped)
+
+    @property
+    def labelled(self) -> bool:
+        """Whether there is anything to score."""
+        return bool((self.target.labels != "").any())
+
+    @property
+    def synthetic(self) -> bool:
+        return self.source.synthetic or self.target.synthetic
+
+
+_tasks: Memo[Task] = Memo(200e6, lambda task: task.source.values.nbytes + task.target.values.nbytes)
+
+
+def make_task(
+    sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str] = (), max_clips: int = 0, seed: int = 0
+) -> Task:
+    """Cached.
+
+    Raises:
+        InputError: The corpora's columns differ, they share fewer than two labels, or they are the same audio.
+    """
+    corpora = tuple((corpus.fingerprint, corpus.skipped) for corpus in (*sources, target))
+    key = corpora, tuple(sorted(emotions)), max_clips, seed if max_clips else 0
+    return _tasks.get(key, lambda: _make(sources, target, emotions, max_clips, seed))
+
+
+def labels_of(*corpora: Dataset) -> list[str]:
+    return sorted({str(label) for corpus in corpora for label in set(corpus.labels)} - {""})
+
+
+def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
+    """The papers' five where both sides have them, else the labels that they share; all, for an unlabelled target."""
+    known, wanted = labels_of(*sources), labels_of(target)
+    shared = [label for label in known if label in wanted or not wanted]
+    return list(PAPERS_EMOTIONS) if wanted and set(PAPERS_EMOTIONS) <= set(shared) else shared
+
+
+def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
+    source = _pool([_with_columns_of(target, corpus) for corpus in sources])
+    classes = _classes(source, target, emotions)
+    skipped, notes = [*source.skipped, *target.skipped], []
+    source = source.take(np.isin(source.labels, classes))
+    target = target.take(np.isin(target.labels, [*classes, ""]))
+    if len(target) < 2:
+        raise InputError(f"{target.name} has fewer than two clips of {', '.join(classes)}.")
+
+    # The same sound always gives the same features, whatever its name and container, and in a table too.
+    heard = {digest(row) for row in source.values}
+    twins = np.array([digest(row) in heard for row in target.values]) & (target.labels != "")
+    if len(target) - twins.sum() < 2:
+        raise InputError(f"{target.name} holds the same clips as {source.name}, so there is nothing fair to score.")
+    if twins.any():
+        skipped += [Skipped(str(file), "the same audio is in the source") for file in target.files[twins]]
+        notes.append(f"Target clips that are in the source too are kept out of the score: {twins.sum()}.")
+        target = target.take(~twins)
+
+    if max_clips and max(len(source), len(target)) > max_clips:
+        if max_clips < 2 * len(classes):
+            raise InputError(f"A subsample of {max_clips} clips is too small for {len(classes)} labels.")
+        rng = np.random.default_rng(seed)
+        source = source.take(_subsample(source.labels, max_clips, rng))
+        target = target.take(_subsample(target.speakers, max_clips, rng))
+        notes.append(f"This is a subsample of {len(source):,} source and {len(target):,} target clips.")
+    if lacking := [label for label in classes if label not in target.labels and (target.labels != "").any()]:
+        notes.append(f"The target has no clip of {', '.join(lacking)}, so UAR averages over the rest.")
+    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes))
+
+
+def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[str]:
+    known = labels_of(source)
+    if len(known) < 2:
+        raise InputError(f"The source needs at least two labels, and {source.name} has {_list(known)}.")
+    spelling = {label.casefold(): label for label in known} | {label: label for label in known}
+    for name in emotions:
+        if name not in spelling and name.casefold() not in spelling:
+            raise InputError(f"{source.name} has no clip labelled '{name}'; it has {_list(known)}.")
+    chosen = {spelling.get(name) or spelling[name.casefold()] for name in emotions}
+    if len(chosen) == 1:
+        raise InputError("Choose at least two emotions.")
+    classes = sorted(chosen or default_emotions([source], target))
+    if len(classes) < 2:
+        raise InputError(
+            f"{source.name} ({_list(known)}) and {target.name} ({_list(labels_of(target))}) share fewer than two "
+            "labels; map one corpus's labels to the other's, or name the emotions."
+        )
+    return classes
+
+
+def _list(labels: Sequence[str]) -> str:
+    return ", ".join([*labels[:10], *(["…"] if labels[10:] else [])]) or "none"
+
+
+def _with_columns_of(model: Dataset, corpus: Dataset) -> Dataset:
+    """Named columns are matched by name, unnamed ones by position."""
+    ours, theirs = corpus.values.shape[1], model.values.shape[1]
+    if ours != theirs:
+        raise InputError(f"{corpus.name} has {ours} features and {model.name} has {theirs}; both need the same set.")
+    position = {name: index for index, name in enumerate(corpus.columns)}
+    if corpus.columns == model.columns or position.keys().isdisjoint(model.columns):
+        return corpus
+    if Counter(corpus.columns) != Counter(model.columns) or len(position) < ours:
+        odd = next((name for name in model.columns if name not in position), None)
+        problem = f"has no column '{odd}', which {model.name} has" if odd else "repeats a column's name"
+        raise InputError(f"{corpus.name} {problem}; both need the same features.")
+    return replace(corpus, values=corpus.values[:, [position[name] for name in model.columns]], columns=model.columns)
+
+
+def _pool(corpora: Sequence[Dataset]) -> Dataset:
+    """Speakers of different corpora stay apart, and a corpus with unknown speakers counts as one voice."""
+    if len(corpora) == 1:
+        return corpora[0]
+    numbered = list(enumerate(corpora, start=1))
+    distinct = len({corpus.name for corpus in corpora}) == len(corpora)
+    tagged = [(f"{corpus.name}/" if distinct else f"{corpus.name} {number}/", corpus) for number, corpus in numbered]
+    return replace(
+        corpora[0],
+        name=" + ".join(corpus.name for corpus in corpora),
+        skipped=tuple(Skipped(tag + one.file, one.reason) for tag, corpus in tagged for one in corpus.skipped),
+        synthetic=any(corpus.synthetic for corpus in corpora),
+        files=np.array([tag + file for tag, corpus in tagged for file in corpus.files]),
+        speakers=np.array([tag + speaker for tag, corpus in tagged for speaker in corpus.speakers]),
+        **{
+            name: np.concatenate([getattr(corpus, name) for corpus in corpora])
+            for name in ("values", "labels", "paths", "contents")
+        },
+    )
+
+
+def _subsample(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows that keep each stratum's share, and at least one of each while there is room."""
+    turn = np.empty(len(strata))
+    for stratum in np.unique(strata):
+        rows = np.flatnonzero(strata == stratum)
+        turn[rows] = rng.permutation(len(rows)) / len(rows)
+    return np.sort(np.argsort(turn, kind="stable")[:size])
