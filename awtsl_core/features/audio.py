@@ -37,7 +37,7 @@ _CONTAINERS = "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts
 
 _STEP = 1 / 32768  # of 16-bit audio
 _BLOCK = 1 << 18
-_UNKNOWN_LENGTH = 2**63 - 1  # libsndfile's SF_COUNT_MAX
+_UNKNOWN_LENGTHS = 0, 2**63 - 1  # what libsndfile reports when a recorder never finished the header
 _UNREADABLE = "The file is damaged, or is not audio or video."
 
 
@@ -57,7 +57,6 @@ def read_audio(path: str | Path) -> np.ndarray:
             alone, for the caller to put beside the file's name.
     """
     with _open(Path(path)) as recording:
-        _check_length(recording.seconds or 0)
         channels = _resample(recording)
     if not len(channels):
         raise InputError("The file has a header but no audio.")
@@ -87,11 +86,6 @@ def wav_bytes(signal: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-def _check_length(seconds: float) -> None:
-    if seconds > MAX_SECONDS:
-        raise InputError(f"The clip is longer than the limit of {MAX_SECONDS // 60} minutes; cut it into utterances.")
-
-
 def _resample(recording: _Recording) -> np.ndarray:
     """Every channel at 16 kHz. It goes a block at a time, so neither a high rate nor a false header costs memory."""
     import soxr
@@ -107,7 +101,8 @@ def _resample(recording: _Recording) -> np.ndarray:
     pieces, frames = [], 0
     for block in recording.blocks:
         frames += len(block)
-        _check_length(frames / recording.rate)
+        if frames > MAX_SECONDS * recording.rate:
+            raise InputError(f"The clip is longer than the limit of {MAX_SECONDS // 60} minutes; cut it shorter.")
         peak = np.abs(block).max(initial=0)
         if not np.isfinite(peak):
             raise InputError("The clip holds a sample that is not a finite number (NaN or infinity).")
@@ -156,7 +151,7 @@ def _lossless(path: Path) -> "soundfile.SoundFile | None":
         sound = soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path))
     except soundfile.LibsndfileError:
         return None
-    if sound.format == "MP3" or sound.frames == _UNKNOWN_LENGTH:  # libsndfile only guesses where these end
+    if sound.format == "MP3" or sound.frames in _UNKNOWN_LENGTHS:  # only FFmpeg finds where these end
         sound.close()
         return None
     return sound
@@ -181,11 +176,22 @@ def _from_soundfile(sound: "soundfile.SoundFile") -> Iterator[_Recording]:
 def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
     import av
 
-    def blocks(frames: Iterator[av.AudioFrame]) -> Iterator[np.ndarray]:
-        for frame in frames:
+    def frames() -> Iterator[av.AudioFrame]:
+        good = bad = 0
+        for packet in container.demux(stream):
+            try:
+                yield from stream.decode(packet)
+                good += 1
+            except av.InvalidDataError:  # a cut first or last packet, or a tag, is common and harmless
+                bad += 1
+        if bad > min(good / 4, 2 + good / 100):
+            raise InputError(_UNREADABLE)
+
+    def blocks() -> Iterator[np.ndarray]:
+        for frame in frames():
             samples = frame.to_ndarray()
             samples = samples.T if frame.format.is_planar else samples.reshape(frame.samples, -1)
-            if (frame.sample_rate, samples.shape[1]) != (stream.rate, stream.channels):
+            if (frame.sample_rate, samples.shape[1]) != (rate, channels):
                 raise InputError("The sample rate or the channels change part-way; save the clip again as WAV.")
             if samples.dtype.kind != "f":
                 half = 2.0 ** (8 * samples.itemsize - 1)
@@ -200,7 +206,8 @@ def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
             stream = container.streams.audio[0]
             if stream.codec_context is None or not stream.rate or not stream.channels:
                 raise InputError(_UNREADABLE)
+            rate, channels = stream.rate, stream.channels  # the stream's own follow the frame last decoded
             seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
-            yield _Recording(seconds, stream.rate, stream.channels, blocks(container.decode(stream)))
+            yield _Recording(seconds, rate, channels, blocks())
     except av.FFmpegError:
         raise InputError(_UNREADABLE) from None

@@ -1,12 +1,12 @@
 """openSMILE's feature sets, through its C interface, which releases the GIL while it works."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import weakref
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -28,6 +28,9 @@ _INCLUDES = {
     "frameModeFunctionalsConf": "FrameModeFunctionals",
 }
 
+_CLIPS_AN_ENGINE = 50  # an engine holds on to every callback that it was given
+_thread = threading.local()
+
 
 class Smile:
     """The same functionals as `opensmile.Smile`, which fails if it is installed under a path that is not ASCII."""
@@ -44,39 +47,55 @@ class Smile:
         return None
 
     def load(self) -> None:
-        with self._engine() as engine:
-            count = engine.external_sink_get_num_elements("extsink")
-            self.columns = tuple(engine.external_sink_get_element_name("extsink", index) for index in range(count))
+        engine = _engine(self._config).api
+        count = engine.external_sink_get_num_elements("extsink")
+        self.columns = tuple(engine.external_sink_get_element_name("extsink", index) for index in range(count))
 
     def __call__(self, signal: np.ndarray) -> np.ndarray:
-        rows: list[np.ndarray] = []
-        with self._engine() as engine:
-            engine.external_sink_set_callback("extsink", lambda row: rows.append(row.copy()))
-            if engine.external_audio_source_write_data("extsource", to_pcm16(signal).tobytes()):
-                engine.external_audio_source_set_eoi("extsource")
-                engine.run()
-        if not rows:
-            raise InputError("openSMILE gave no features for this clip.")
-        return rows[0]
+        return _engine(self._config).run(signal)
 
-    @contextmanager
-    def _engine(self) -> Iterator[Any]:
-        """A fresh engine, so that nothing carries over from one clip to the next."""
+
+class _Engine:
+    """One configured openSMILE. A reset between clips gives a new engine's features without parsing it all again."""
+
+    def __init__(self, config: str) -> None:
         from opensmile.core import lib
 
+        self.config, self.clips, self.api = config, 0, lib.OpenSMILE()
         folder = Path(lib.__file__).with_name("config")
         options = [b"sampleRate", b"%d" % SAMPLE_RATE, b"nBits", b"16", b"sinkLevel", b"func"]
         for option, name in _INCLUDES.items():
             options += [option.encode(), _for_fopen(folder / "shared" / f"{name}.conf.inc")]
         # What `OpenSMILE.initialize` does, but for its encoding of paths as ASCII. Logging is off.
-        engine = lib.OpenSMILE()
-        engine._smileobj, engine._callbacks = lib.smileapi.smile_new(), []
-        try:
-            arguments = _for_fopen(folder / self._config), len(options) // 2, lib.c_char_p_arr(options)
-            engine._check_smile_result(lib.smileapi.smile_initialize(engine._smileobj, *arguments, 0, 0, 0, None))
-            yield engine
-        finally:
-            engine.free()
+        self.api._smileobj, self.api._callbacks = lib.smileapi.smile_new(), []
+        weakref.finalize(self, self.api.free).atexit = False  # at exit, another thread may be running it
+        arguments = _for_fopen(folder / config), len(options) // 2, lib.c_char_p_arr(options)
+        self.api._check_smile_result(lib.smileapi.smile_initialize(self.api._smileobj, *arguments, 0, 0, 0, None))
+
+    def run(self, signal: np.ndarray) -> np.ndarray:
+        from opensmile.core.lib import OpenSmileException
+
+        rows: list[np.ndarray] = []
+        clips, self.clips = self.clips, _CLIPS_AN_ENGINE  # it counts as worn out unless it gets as far as the reset
+        with suppress(OpenSmileException):
+            self.api.external_sink_set_callback("extsink", lambda row: rows.append(row.copy()))
+            if self.api.external_audio_source_write_data("extsource", to_pcm16(signal).tobytes()):
+                self.api.external_audio_source_set_eoi("extsource")
+                self.api.run()
+                self.api.reset()
+                self.clips = clips + 1
+                if rows:
+                    return rows[0]
+        raise InputError("openSMILE gave no features for this clip.")
+
+
+def _engine(config: str) -> _Engine:
+    """This thread's engine. openSMILE keeps its logger by thread, so an engine never moves to another."""
+    engine = getattr(_thread, "engine", None)
+    if engine is None or engine.config != config or engine.clips >= _CLIPS_AN_ENGINE:
+        engine = _thread.engine = None  # freed before the next is made
+        engine = _thread.engine = _Engine(config)
+    return engine
 
 
 def _for_fopen(path: Path) -> bytes:
