@@ -45,6 +45,12 @@ DOWNLOADS = {
 }
 
 
+def find_download(which: str) -> Download:
+    if (key := which.lower().replace("-", "")) not in DOWNLOADS:
+        raise InputError(f"There is no download called {which}; choose {' or '.join(DOWNLOADS)}.")
+    return DOWNLOADS[key]
+
+
 class _Bar:
     """The part of tqdm's interface that pooch calls."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import printable, suffix_of, without_suffix
-from awtsl_core.corpora.guessing import folder_levels, guess
+from awtsl_core.corpora.guessing import FOLDER_A_LABEL, folder_levels, guess
 from awtsl_core.corpora.labels import EMOTIONS, canonical, canonical_speakers
 from awtsl_core.corpora.layouts import Layout, Named, recognise
 from awtsl_core.corpora.lists import Entry, Finder, read_list
@@ -63,6 +63,8 @@ class _Folder:
         if reading.speaker_level is not None and not layout:
             _, _, chosen = guess(list(clips), self.root.name, reading)
             clips = {file: clip._replace(speaker=who) for (file, clip), who in zip(clips.items(), chosen, strict=True)}
+        if name == FOLDER_A_LABEL:
+            self.notes.append("The folders' names are taken as labels. If they are speakers, set the speaker level.")
         speakers = canonical_speakers(printable(clip.speaker) for clip in clips.values())
         return Corpus(
             name="",

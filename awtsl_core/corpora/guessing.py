@@ -9,11 +9,13 @@ from awtsl_core.corpora.files import without_suffix
 from awtsl_core.corpora.labels import canonical, emotion_named
 from awtsl_core.errors import InputError
 
+FOLDER_A_LABEL = "A folder a label"
+
 _SPEAKER = re.compile(
     r"(speaker|spk|subject|subj|actor|participant|talker|[spmf])[ _-]?\d+|(speaker|spk|actor)[ _-].+", re.I
 )
 #: Folders that say how audio is kept, and nothing about what is in it.
-CONTAINER = re.compile(
+_CONTAINER = re.compile(
     r"(audio|wave?|flac|mp3|ogg|video|speech|sound|clip|file|recording|data|dataset|corpus|raw|original|converted"
     r"|train|training|test|testing|dev|devel|val|valid|validation|eval|s|[\W_]|\d+k(hz)?)+",
     re.IGNORECASE,
@@ -33,8 +35,8 @@ def guess(files: Sequence[str], root_name: str, reading: Reading) -> tuple[str, 
     folders = [file.split("/")[:-1] for file in files]
 
     def at(level: int) -> list[str]:
-        if level > len(levels):
-            raise InputError(f"There is no folder level {level}: the audio lies at most {len(levels)} deep.")
+        if not 0 <= level <= len(levels):
+            raise InputError(f"There is no folder level {level}: the audio lies at most {len(levels)} folders deep.")
         return [parts[level - 1] if 0 < level <= len(parts) else "" for parts in folders]
 
     speaker_level = reading.speaker_level
@@ -60,7 +62,7 @@ def guess(files: Sequence[str], root_name: str, reading: Reading) -> tuple[str, 
             ),
             0,
         )
-        layout, labels = "A folder a label", at(level)
+        layout, labels = FOLDER_A_LABEL, at(level)
     labels = [canonical(label) for label in labels]
     return layout if any(labels) else "No labels", labels, speakers
 
@@ -76,11 +78,11 @@ def _emotion_folders(folders: list[list[str]]) -> list[str]:
     usual = Counter(depth for depth in depths.values() if depth >= 0).most_common(1)
 
     def label(parts: tuple[str, ...]) -> str:
-        if depths[parts] >= 0:
-            return parts[depths[parts]]
         for depth in reversed(range(len(parts))):
-            beside = parts[:depth] in homes or (usual and depth == usual[0][0])
-            if beside and parts[: depth + 1] not in passed and not CONTAINER.fullmatch(parts[depth]):
+            if depth == depths[parts]:
+                return parts[depth]
+            beside = parts[:depth] in homes or (depths[parts] < 0 and usual and depth == usual[0][0])
+            if beside and parts[: depth + 1] not in passed and not _CONTAINER.fullmatch(parts[depth]):
                 return parts[depth]
         return ""
 
@@ -96,4 +98,4 @@ def _emotion_word(path: str) -> str:
 
 def _are_classes(names: tuple[str, ...]) -> bool:
     """Words such as `stressed` and `relaxed`; not `day 1` and `day 2`, nor `train` and `test`."""
-    return len(names) > 1 and not any(re.search(r"\d", name) or CONTAINER.fullmatch(name) for name in names)
+    return len(names) > 1 and not any(re.search(r"\d", name) or _CONTAINER.fullmatch(name) for name in names)

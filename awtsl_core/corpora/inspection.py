@@ -36,6 +36,15 @@ class Inspection:
         counts = Counter(clip.speaker for clip in self.clips)
         return {speaker: counts[speaker] for speaker in sorted(counts, key=_natural_order)}
 
+    @property
+    def lengths_in_words(self) -> str:
+        if not len(self.seconds):
+            return ""
+        least, middle, most = np.percentile(self.seconds, (0, 50, 100))
+        return (
+            f"{duration_in_words(self.seconds.sum())} in all; {least:.1f} to {most:.1f} s a clip, median {middle:.1f} s"
+        )
+
 
 def _natural_order(text: str) -> tuple[bool, str, float, str]:
     """s2 before s10, and "" last."""

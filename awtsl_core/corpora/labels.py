@@ -28,7 +28,8 @@ def tidy(text: str) -> str:
 
 def emotion_named(text: str) -> str:
     """The emotion that this is a spelling of, or ""."""
-    return _EMOTION_OF.get(re.sub(r"[\s-]+", "_", tidy(text).lower()), "")
+    words = unicodedata.normalize("NFKC", text).lower().strip(" .,;'\"\0").replace("-", " ").split()
+    return _EMOTION_OF.get("_".join(words), "")
 
 
 def canonical(label: str) -> str:

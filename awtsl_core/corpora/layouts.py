@@ -57,11 +57,6 @@ LAYOUTS = (
         r"subject[ _]?(?P<speaker>\d+)/(?P<label>anger|disgust|fear|happiness|sadness|surprise)/"
         r"(?:sentence[ _]?\d+/[^/]+|s_?\d+_[a-z]{2})",
     ),
-    Layout(
-        "RML",
-        r"(?:rml-\d/)?(?P<speaker>s\d+)/(?:(?!s\d+/)[^/]+/){0,3}(?P<label>an|di|fe|ha|sa|su)\d+",
-        _codes("an=anger di=disgust fe=fear ha=happiness sa=sadness su=surprise"),
-    ),
     # The two parts of BAUM-1 use the same clip names, so only a folder's name tells them apart.
     Layout(
         "BAUM-1s",
@@ -85,6 +80,12 @@ LAYOUTS = (
         "AESDD",
         r"(?P<label>[adfhs])\d\d ?\((?P<speaker>\d+)\) ?[a-z]?",
         _codes("a=anger d=disgust f=fear h=happiness s=sadness"),
+    ),
+    # Last, since any folder called `s3` above another corpus would fit.
+    Layout(
+        "RML",
+        r"(?:rml-\d/)?(?P<speaker>s\d+)/(?:(?!s\d+/)[^/]+/){0,3}(?P<label>an|di|fe|ha|sa|su)\d+",
+        _codes("an=anger di=disgust fe=fear ha=happiness sa=sadness su=surprise"),
     ),
 )
 

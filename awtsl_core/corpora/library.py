@@ -14,7 +14,7 @@ from awtsl_core.corpora import limits
 from awtsl_core.corpora.catalogue import Added, Catalogue, storing
 from awtsl_core.corpora.corpus import Corpus, Reading
 from awtsl_core.corpora.demo import DEMO_NAMES, demo_folder
-from awtsl_core.corpora.downloads import DOWNLOADS, fetch
+from awtsl_core.corpora.downloads import fetch, find_download
 from awtsl_core.corpora.files import printable, walk
 from awtsl_core.corpora.labels import canonical, tidy
 from awtsl_core.corpora.opening import SUFFIXES, open_corpus, short_name
@@ -107,23 +107,19 @@ class Library:
     def download(self, which: str, name: str = "", progress: Progress = no_progress) -> str:
         """Fetch and add one of `DOWNLOADS`, whose terms the caller has shown. Returns its name."""
         self._require_owner("download a corpus")
-        if which not in DOWNLOADS:
-            raise InputError(f"There is no download called {which}; choose {' or '.join(DOWNLOADS)}.")
+        download = find_download(which)
         name = self._checked(name.strip() or which)
-        with self._scratch() as scratch, fetch(DOWNLOADS[which], scratch, progress).open("rb") as file:
+        with self._scratch() as scratch, fetch(download, scratch, progress).open("rb") as file:
             return self.upload([(f"{which}.zip", file)], name, progress=progress)
 
-    def reread(self, name: str, **changes: object) -> None:
-        """Change any of `Reading`'s fields. A new `mapping` replaces the old."""
+    def reread(self, name: str, reading: Reading) -> None:
+        """Replace the label mapping and the choice of folder levels."""
         with self._own.editing() as entries:
             entry = self._changeable(name, entries)
-            reading = replace(entry.reading, **changes)  # type: ignore[arg-type]
             mapping = {canonical(found): canonical(used) for found, used in reading.mapping.items()}
             reading = replace(reading, mapping={found: used for found, used in mapping.items() if found != used})
             entries[name] = replace(entry, reading=reading)
             corpus = _open(entries[name], self._own)
-            if corpus.is_table and (reading.speaker_level or reading.label_level):
-                raise InputError(f"{name} is a table, so it has no folder levels.")
             found_labels = set(corpus.found_labels)
             if unknown := mapping.keys() - found_labels - entry.reading.mapping.keys():
                 known = ", ".join(sorted(found_labels - {""})) or "none"

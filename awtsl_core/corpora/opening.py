@@ -2,13 +2,13 @@
 
 import os
 import posixpath
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import MISSING, Stamp, printable, stamp, suffix_of, walk
 from awtsl_core.corpora.folders import ARCHIVE_SUFFIXES, read_folder
-from awtsl_core.corpora.guessing import CONTAINER
 from awtsl_core.corpora.layouts import LAYOUTS
 from awtsl_core.corpora.lists import FileList, read_list
 from awtsl_core.corpora.tables.columns import names_audio
@@ -20,6 +20,7 @@ from awtsl_core.features.audio import AUDIO_SUFFIXES
 from awtsl_core.memo import Memo, digest
 
 SUFFIXES = frozenset(AUDIO_SUFFIXES) | TABLE_SUFFIXES | ARCHIVE_SUFFIXES | PICKLE_SUFFIXES
+_INNER_FOLDER = re.compile(r"(audio|video|wave?|flac|mp3|data|files|clips)s?[ _-]?(wav|mp3|data|files|\d+k)?", re.I)
 _KEPT_BYTES = 500e6
 
 _corpora: Memo[Corpus] = Memo(
@@ -33,7 +34,7 @@ def short_name(path: Path) -> str:
     if not path.is_dir():
         return printable(path.stem)
     names = [folder.name for folder in (path, *path.parents)[:3] if folder.name]
-    return printable(next((name for name in names if not CONTAINER.fullmatch(name)), path.name or "corpus"))
+    return printable(next((name for name in names if not _INNER_FOLDER.fullmatch(name)), path.name or "corpus"))
 
 
 def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = False, synthetic: bool = False) -> Corpus:
@@ -44,6 +45,8 @@ def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = Fal
     def read() -> Corpus:
         if any(map(names_audio, files)):
             corpus = read_folder(root, files, reading, only)
+        elif reading.speaker_level or reading.label_level:
+            raise InputError(f"{name} is a table, so it has no folder levels.")
         else:
             table, notes = read_table_with_notes(root / only)
             clips = tuple(map(Clip, table.files, table.labels, table.speakers))

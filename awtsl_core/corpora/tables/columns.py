@@ -26,7 +26,7 @@ SPEAKER = _words(
 TIMES = _words("frametime frameindex start end starttime endtime time timestamp duration")
 # Numbers that describe a clip, or give its label away, and are not measured from its sound.
 _NOT_FEATURES = re.compile(
-    r"|unnamed\d+|(row)?(index|number|no)|row|indexlevel\d+|level0|gender|sex|age|fold|split|session|sentence|take"
+    r"unnamed\d+|(row)?(index|idx|number|no)|row|indexlevel\d+|level0|gender|sex|age|fold|split|session|sentence|take"
     r"|arousal|valence|dominance|predicted|confidence|(emotion|label|class|target|speaker)(code|id|idx|index|num|number|encoded|\d)"
 )
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,'’]*([eE][-+]?\d+)?\W{0,2}|[-+]?(nan|inf|infinity)", re.IGNORECASE)
@@ -72,6 +72,7 @@ def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]], nominal
     """By name where a name is known, and otherwise by what the first rows hold."""
     keys = [key(name) for name in header]
     headed = any(keys)
+    first_named = next((column for column, name in enumerate(keys) if name), 0)
 
     def cells(column: int) -> list[str]:
         return [row[column] for row in sample]
@@ -90,6 +91,8 @@ def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]], nominal
 
     speaker = pick(SPEAKER)
     file = pick(FILE, names_audio)
+    if file is None and first_named - 1 in texts and not any(map(emotion_named, cells(first_named - 1))):
+        taken.add(file := first_named - 1)  # an index of names
     predicted = {column for column in texts if keys[column].startswith("predict")}
     texts = [column for column in texts if column not in predicted]
     label = pick(LABEL if "x" in keys or set(keys) & set(LABEL) else ("y",), emotion_named)
@@ -99,8 +102,8 @@ def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]], nominal
         taken.add(label)
 
     def is_feature(column: int) -> bool:
-        if not headed:
-            return any(cell.strip() for cell in cells(column))
+        if not keys[column]:  # left of the first name, it is the index that pandas and R write
+            return column >= first_named and any(cell.strip() for cell in cells(column))
         return keys[column] not in TIMES and not _NOT_FEATURES.fullmatch(keys[column])
 
     others = taken | predicted | set(texts)

@@ -26,6 +26,10 @@ def roles(columns: Columns) -> dict[str, int]:
 def described(values: np.ndarray, texts: dict[str, list[str]], header: Sequence[str], columns: Columns) -> Content:
     """The content of a table with this header."""
     names = [header[column] for column in columns.features]
+    if any(header) and "" in names:
+        raise InputError(
+            f"column {columns.features[names.index('')] + 1} has numbers but no name; name it or delete it"
+        )
     ignored = [header[column] for column in columns.ignored]
     notes = [f"Columns that are not used as features: {listed(ignored)}."] if ignored else []
     if opensmile_name := columns.file is not None and header[columns.file] == "name":

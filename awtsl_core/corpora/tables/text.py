@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,9 +29,9 @@ def read_numbers(path: Path, sheet: Sheet) -> Content:
         raise InputError("it has a header and no rows")
     if not columns.features:
         raise InputError("it has no column of numbers")
-    mark = _decimal_mark(sheet, columns)
+    notation = _notation(sheet, columns)
     quick = sheet.delimiter.strip(" ") and path.stat().st_size >= _ARROW_FROM_BYTES
-    values, texts = (quick and _all_at_once(path, sheet, columns, mark)) or _row_by_row(sheet, columns, mark)
+    values, texts = (quick and _all_at_once(path, sheet, columns, notation)) or _row_by_row(sheet, columns, notation)
     last = [cells[-1] for cells in texts.values() if cells[-1].strip()]
     summary = len(values) > 2 and len(last) == 1 < len(texts) and key(last[0]) in _SUMS
     rows = slice(-1 if summary else None)
@@ -41,23 +42,32 @@ def read_numbers(path: Path, sheet: Sheet) -> Content:
     return content
 
 
-def _decimal_mark(sheet: Sheet, columns: Columns) -> str:
-    """The commoner of point and comma. A table has one, and no separator of thousands."""
-    cells = [row[column] for row in sheet.sample for column in columns.features[:200]]
-    commas = [cell.strip() for cell in cells if "," in cell]
+class _Notation(NamedTuple):
+    """How a table writes its numbers. It has one way."""
+
+    decimal: str
+    thousands: str = ""
+
+
+def _notation(sheet: Sheet, columns: Columns) -> _Notation:
+    cells = [row[column].strip() for row in sheet.sample for column in columns.features[:200]]
+    for cell in cells:  # only a number with both marks shows for certain that thousands are grouped
+        if (both := re.fullmatch(r"-?\d{1,3}(?:([.,'’\s])\d{3})+([.,])\d+", cell)) and both[1] != both[2]:
+            return _Notation(both[2], both[1])
+    commas = [cell for cell in cells if "," in cell]
     points = sum("." in cell for cell in cells)
-    if not commas and not points:
-        return "," if sheet.delimiter == ";" and any("," in "".join(row) for _, row in sheet.rows()) else "."
+    if not commas and not points and sheet.delimiter == ";":
+        return _Notation("," if any("," in row[c] for _, row in sheet.rows() for c in columns.features) else ".")
     if len(commas) <= points:
-        return "."
+        return _Notation(".")
     if sheet.delimiter != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", cell) for cell in commas):
         raise InputError(
             f'the comma in "{commas[0]}" may mark decimals or thousands; save the numbers with a point and no grouping'
         )
-    return ","
+    return _Notation(",")
 
 
-def _all_at_once(path: Path, sheet: Sheet, columns: Columns, mark: str) -> Parsed | None:
+def _all_at_once(path: Path, sheet: Sheet, columns: Columns, notation: _Notation) -> Parsed | None:
     """Arrow's reader, for a table in good order. Anything else is left to `_row_by_row`, which can name the fault."""
     import pyarrow as pa
     from pyarrow import csv
@@ -71,7 +81,7 @@ def _all_at_once(path: Path, sheet: Sheet, columns: Columns, mark: str) -> Parse
             path,
             csv.ReadOptions(skip_rows=sheet.first_row - 1, column_names=names, block_size=1 << 24),
             csv.ParseOptions(delimiter=sheet.delimiter),
-            csv.ConvertOptions(column_types=types, include_columns=list(types), decimal_point=mark),
+            csv.ConvertOptions(column_types=types, include_columns=list(types), decimal_point=notation.decimal),
         ):
             count += batch.num_rows
             limits.check_shape(count, len(names))
@@ -85,13 +95,13 @@ def _all_at_once(path: Path, sheet: Sheet, columns: Columns, mark: str) -> Parse
     return (values, texts) if np.isfinite(values).all() and not quoted else None
 
 
-def _row_by_row(sheet: Sheet, columns: Columns, mark: str) -> Parsed:
+def _row_by_row(sheet: Sheet, columns: Columns, notation: _Notation) -> Parsed:
     pick = itemgetter(*columns.features, columns.features[0])  # the extra one keeps a single feature in a tuple
     vectors, texts = [], {role: list[str]() for role in roles(columns)}
     for number, row in sheet.rows():
         cells = pick(row)[:-1]
-        if (vector := _numbers(cells, mark)) is None:
-            column = next(column for column in columns.features if _numbers([row[column]], mark) is None)
+        if (vector := _numbers(cells, notation)) is None:
+            column = next(column for column in columns.features if _numbers([row[column]], notation) is None)
             raise bad_cell(number, sheet.header[column] or str(column + 1), row[column])
         vectors.append(vector)
         for role, column in roles(columns).items():
@@ -99,12 +109,18 @@ def _row_by_row(sheet: Sheet, columns: Columns, mark: str) -> Parsed:
     return np.array(vectors), texts
 
 
-def _numbers(cells: Sequence[str], mark: str) -> np.ndarray | None:
+def _numbers(cells: Sequence[str], notation: _Notation) -> np.ndarray | None:
     joined = "\0".join(cells)
-    if "_" in joined or (mark == "," and "." in joined):  # Python would read 1_0 as ten, and 1.000 as one
+    if notation.thousands:
+        joined = re.sub(
+            rf"(?<![^\0 -])[1-9]\d{{0,2}}({re.escape(notation.thousands)}\d{{3}})+(?!\d)",
+            lambda digits: digits[0].replace(notation.thousands, ""),
+            joined,
+        )
+    if "_" in joined or (notation.decimal == "," and "." in joined):  # Python would read 1_0 as ten, and 1.000 as one
         return None
     try:
-        vector = np.array(joined.replace(mark, ".").replace("−", "-").split("\0"), dtype=float)
+        vector = np.array(joined.replace(notation.decimal, ".").replace("−", "-").split("\0"), dtype=float)
     except ValueError:
         return None
     return vector.astype(np.float32) if len(vector) == len(cells) and (abs(vector) <= _LARGEST).all() else None
