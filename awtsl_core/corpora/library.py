@@ -101,8 +101,12 @@ class Library:
             top = top_folder(scratch / "upload")
             entry = Added(name or _upload_name(top, scratch / "upload"), copy=copy, reading=reading or Reading())
             open_corpus(top, entry.name, entry.reading, confined=True)
-            (scratch / "upload").rename(scratch / copy)
-            return self._enter(entry, rename=not name, unpacked=scratch / copy)
+            kept = (scratch / "upload").rename(self._own.copies / copy)
+            try:
+                return self._enter(entry, rename=not name)
+            except InputError:
+                kept.rename(scratch / "upload")
+                raise
 
     def download(self, which: str, name: str = "", progress: Progress = no_progress) -> str:
         """Fetch and add one of `DOWNLOADS`, whose terms the caller has shown. Returns its name."""
@@ -155,12 +159,10 @@ class Library:
             raise InputError(f"There is already a corpus called {name}; choose another name, or remove it first.")
         return name
 
-    def _enter(self, entry: Added, rename: bool, unpacked: Path | None = None) -> str:
+    def _enter(self, entry: Added, rename: bool) -> str:
         with self._own.editing() as entries:
             name = _unused(tidy(entry.name)[:_LONGEST_NAME], self.names()) if rename else self._checked(entry.name)
             entries[name] = replace(entry, name=name)
-            if unpacked:
-                unpacked.rename(self._own.copies / entry.copy)
         return name
 
     @contextmanager

@@ -19,14 +19,18 @@ def size_in_words(size: float) -> str:
     return f"{size / GB:.3g} GB" if size >= GB else f"{size / 1e6:.3g} MB"
 
 
-def check_shape(rows: int, columns: int, cells: int = 0) -> None:
+def too_many(limit: int, things: str) -> InputError:
+    return InputError(f"it has more than the limit of {limit:,} {things}; use a part of it")
+
+
+def check_shape(rows: int, columns: int) -> None:
     for count, limit, things in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (cells or rows * columns, MAX_CELLS, "cells"),
+        (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(f"it has more than the limit of {limit:,} {things}; use a part of it")
+            raise too_many(limit, things)
 
 
 def check_table_size(size: int) -> None:

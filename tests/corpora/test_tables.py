@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from awtsl_core.corpora import limits
-from awtsl_core.corpora.tables import read_table, text, write_table
+from awtsl_core.corpora.tables import matfiles, matlab, read_table, text, write_table
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 
@@ -198,6 +198,12 @@ def test_parquet_and_excel(tmp_path):
 CODES = np.array([1.0, 2, 1])
 
 
+@pytest.fixture
+def in_process(monkeypatch):
+    """Saves starting an interpreter for each MATLAB file."""
+    monkeypatch.setattr(matlab, "_read_apart", lambda path: matfiles.read_variables(path, limits.MAX_CELLS))
+
+
 @pytest.mark.parametrize(
     ("variables", "labels"),
     [
@@ -212,7 +218,7 @@ CODES = np.array([1.0, 2, 1])
         ({"X": VALUES}, ["", "", ""]),
     ],
 )
-def test_matlab_in_one_file(variables, labels, tmp_path):
+def test_matlab_in_one_file(variables, labels, tmp_path, in_process):
     scipy.io.savemat(tmp_path / "t.mat", variables, do_compression=True)
     table = read_table(tmp_path / "t.mat")
     np.testing.assert_array_equal(table.values, VALUES)
@@ -220,7 +226,7 @@ def test_matlab_in_one_file(variables, labels, tmp_path):
 
 
 @pytest.mark.parametrize("names", [("X", "y"), ("berlin", "berlin_label"), ("berlin_features", "labels")])
-def test_matlab_in_two_files(names, tmp_path, library):
+def test_matlab_in_two_files(names, tmp_path, library, in_process):
     features, labels = (tmp_path / f"{name}.mat" for name in names)
     scipy.io.savemat(features, {"data": VALUES.T})
     scipy.io.savemat(labels, {"data": CODES})
@@ -232,7 +238,7 @@ def test_matlab_in_two_files(names, tmp_path, library):
     assert list(library.open(features).table.labels) == list("232")
 
 
-def test_matlab_never_takes_another_corpuss_labels(tmp_path):
+def test_matlab_never_takes_another_corpuss_labels(tmp_path, in_process):
     for name, value in {
         "a_feature": VALUES,
         "a_label": CODES,
@@ -264,9 +270,18 @@ def test_an_unlabelled_matrix_of_a_known_width_is_turned(tmp_path):
         ({"Y": CODES}, "no matrix"),
     ],
 )
-def test_an_unclear_matlab_file_is_refused(variables, message, tmp_path):
+def test_an_unclear_matlab_file_is_refused(variables, message, tmp_path, in_process):
     scipy.io.savemat(tmp_path / "t.mat", variables)
     with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "t.mat")
+
+
+def test_a_damaged_matlab_file_does_not_take_the_process_down(tmp_path):
+    scipy.io.savemat(tmp_path / "t.mat", {"X": VALUES})
+    content = bytearray((tmp_path / "t.mat").read_bytes())
+    content[176] = 200  # the type of the matrix's numbers, which SciPy looks up without a check
+    (tmp_path / "t.mat").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
         read_table(tmp_path / "t.mat")
 
 

@@ -1,38 +1,61 @@
-"""The variables in a MATLAB file of any version: arrays of numbers, and vectors of text."""
+"""The variables in a MATLAB file of any version: arrays of numbers, and vectors of text.
 
+SciPy's reader crashes the interpreter on some damaged files, so this runs as a program of its own:
+`matfiles.py FILE MOST_CELLS` writes the variables to standard output as an .npz archive.
+"""
+
+import io
 import math
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from awtsl_core.corpora import limits
-
 Variables = dict[str, np.ndarray]
 
 
-def read_variables(path: Path) -> Variables:
+TOO_LARGE = 3  #: an exit status
+
+
+class _Allowance:
+    """Counts cells before they are read, since a small file can declare a vast array."""
+
+    def __init__(self, cells: int) -> None:
+        self._left = cells
+
+    def spend(self, shape: tuple[int, ...]) -> None:
+        self._left -= math.prod(shape)
+        if self._left < 0:
+            sys.exit(TOO_LARGE)
+
+
+def read_variables(path: Path, most_cells: int) -> Variables:
     """Numbers keep their two dimensions; text has one. A structure's fields count as variables."""
     from scipy.io import matlab
 
+    allowance = _Allowance(most_cells)
     with path.open("rb") as file:
         if matlab.matfile_version(file)[0] == 2:
-            return _hdf5_variables(path)
-        limits.check_shape(0, 0, sum(math.prod(shape) for _, shape, _ in matlab.whosmat(file)))
+            return _hdf5_variables(path, allowance)
+        for _, shape, _ in matlab.whosmat(file):
+            allowance.spend(shape)
         loaded = matlab.loadmat(file)
-    return dict(pair for name, value in loaded.items() if not name.startswith("__") for pair in _plain(name, value))
+    return dict(
+        pair for name, value in loaded.items() if not name.startswith("__") for pair in _plain(name, value, most_cells)
+    )
 
 
-def _plain(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
+def _plain(name: str, value: Any, most_cells: int) -> Iterator[tuple[str, np.ndarray]]:
     if hasattr(value, "toarray"):
-        limits.check_shape(0, 0, math.prod(value.shape))
+        _Allowance(most_cells).spend(value.shape)
         value = value.toarray()
     if type(value) is not np.ndarray:  # MATLAB's own objects, which only MATLAB can open
         return
     if value.dtype.names and value.size == 1:
         for field in value.dtype.names:
-            yield from _plain(f"{name}.{field}", value[field].item())
+            yield from _plain(f"{name}.{field}", value[field].item(), most_cells)
     elif value.dtype.kind in "biuf" and value.ndim == 2:
         yield name, value
     elif value.dtype.kind == "U":
@@ -41,20 +64,17 @@ def _plain(name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
         yield name, np.array([str(np.ravel(cell)[0]) if np.size(cell) else "" for cell in value.flat])
 
 
-def _hdf5_variables(path: Path) -> Variables:
+def _hdf5_variables(path: Path, allowance: _Allowance) -> Variables:
     """Version 7.3 is HDF5, with every array transposed and text as 16-bit codes."""
     import h5py
 
     variables: Variables = {}
-    cells = 0
 
     def read(node: Any) -> np.ndarray:
-        nonlocal cells
         # HDF5 lets an array's bytes lie in any other file on the machine.
         if not isinstance(node, h5py.Dataset) or node.external or node.is_virtual or node.attrs.get("MATLAB_empty"):
             return np.empty((0, 0))
-        cells += node.size
-        limits.check_shape(0, 0, cells)
+        allowance.spend(node.shape)
         return np.atleast_2d(node[()]).T if node.dtype.kind in "biufO" else np.empty((0, 0))
 
     def texts(node: Any) -> list[str]:
@@ -76,3 +96,9 @@ def _hdf5_variables(path: Path) -> Variables:
     with h5py.File(path, "r") as file:
         file.visititems(visit)  # follows no link out of the file
     return variables
+
+
+if __name__ == "__main__":
+    found, archive = read_variables(Path(sys.argv[1]), int(sys.argv[2])), io.BytesIO()
+    np.savez(archive, np.array(list(found), dtype=str), *found.values())
+    sys.stdout.buffer.write(archive.getbuffer())

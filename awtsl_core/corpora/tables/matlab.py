@@ -1,15 +1,19 @@
 """A matrix of features and its vector of labels, in one MATLAB file or two."""
 
+import io
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 
 from awtsl_core.corpora import limits
 from awtsl_core.corpora.files import is_clutter
+from awtsl_core.corpora.tables import matfiles
 from awtsl_core.corpora.tables.columns import FILE, key
 from awtsl_core.corpora.tables.content import Content, finite_float32, listed
-from awtsl_core.corpora.tables.matfiles import Variables, read_variables
+from awtsl_core.corpora.tables.matfiles import Variables
 from awtsl_core.errors import InputError
 
 _LABELS = re.compile(r"lab|gnd|class|emo(?!db|vo)|^targets?$|^y|(?<![a-z])y$", re.IGNORECASE)
@@ -18,6 +22,7 @@ _NAMES = re.compile(r"(feat|col|attr|var).*names?$", re.IGNORECASE)
 _ROLE_WORDS = re.compile(r"features?|feats?|fea|fts|data|labels?|lab|gnd|(?<![a-z])[xy]|[xy]$")
 #: openSMILE's sets, with and without a column of labels. They show which way round an unlabelled matrix is.
 _KNOWN_WIDTHS = {width + extra for width in (62, 88, 384, 988, 1582, 6373, 6552) for extra in (0, 1)}
+_MOST_SECONDS = 300
 
 
 def companions(path: Path) -> list[Path]:
@@ -39,9 +44,20 @@ def _vectors(variables: Variables) -> Variables:
     return {name: value.ravel() for name, value in variables.items() if value.size > 1 and value.size in value.shape}
 
 
+def _read_apart(path: Path) -> Variables:
+    path.open("rb").close()  # so that a missing permission is not reported as damage
+    command = [sys.executable, "-P", matfiles.__file__, str(path), str(limits.MAX_CELLS)]
+    reader = subprocess.run(command, capture_output=True, timeout=_MOST_SECONDS, check=False)
+    if reader.returncode == matfiles.TOO_LARGE:
+        raise limits.too_many(limits.MAX_CELLS, "cells")
+    reader.check_returncode()
+    names, *values = np.load(io.BytesIO(reader.stdout), allow_pickle=False).values()
+    return dict(zip(names.tolist(), values, strict=True))
+
+
 def _variables(path: Path) -> Variables:
     """With one-hot labels turned into numbers from 1."""
-    variables = read_variables(path)
+    variables = _read_apart(path)
     for name, matrix in _matrices(variables).items():
         for axis in (0, 1):
             if _LABELS.search(name) and np.isin(matrix, (0, 1)).all() and (matrix.sum(axis) == 1).all():

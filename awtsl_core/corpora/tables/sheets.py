@@ -72,14 +72,15 @@ def _delimiter(head: list[str]) -> str:
 
     def merit(delimiter: str) -> tuple[bool, bool]:
         try:
-            rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
+            rows = list(csv.reader((line[:2000] for line in head), delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
             return False, False
         split = [cells for cells in rows if len(cells) > 1]
         most = 2 * len(split) >= len(rows) > 0
         return most and delimiter != " " and any(map(is_header, split)), most
 
-    return max(_DELIMITERS, key=merit) if any(any(merit(mark)) for mark in _DELIMITERS) else ","
+    best = max(_DELIMITERS, key=merit)
+    return best if any(merit(best)) else ","
 
 
 def _read_workbook(path: Path) -> Sheet:
@@ -107,7 +108,7 @@ def _read_workbook(path: Path) -> Sheet:
 
 
 def _filled(cells: Iterable[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(list(filter(None, map(str.strip, cells))))
 
 
 def _sheet(all_rows: Callable[[], Iterator[Row]], delimiter: str = "") -> Sheet:
