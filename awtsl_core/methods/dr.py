@@ -36,12 +36,12 @@ class DR(Subspace):
     terms: ClassVar[dict[str, str]] = {"mmd": "MMD", "variance": "−λ·variance", "strain": "ρ·strain on neighbours"}
     reconstruction = True
 
-    lam: float = weight(0.1, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.", zero=True)
-    rho: float = weight(10.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.")
+    lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.", zero=True)
+    rho: float = weight(100.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.")
     n_components: int = dimensions(50)
-    n_neighbors: int = neighbours(10)
+    n_neighbors: int = neighbours(20)
     pca_components: int = pca_first(100)
-    max_iter: int = rounds(30, 500)
+    max_iter: int = rounds(50, 500)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         self._start = Y = self._reduce(data)

@@ -46,7 +46,7 @@ class GSL(Subspace):
     monitors: ClassVar[dict[str, str]] = {"relabelled": "share of guesses changed"}
 
     alpha: float = weight(0.1, "α", 1e-4, 1e4, "How low the rank of the source-to-target weights is kept.")
-    beta: float = weight(17.0, "β", 1e-2, 1e4, "How close the target's projection stays to the source's.")
+    beta: float = weight(3.0, "β", 1e-2, 1e4, "How close the target's projection stays to the source's.")
     inner_iter: int = count(5, "ADMM steps", 1, 30, "Steps taken with each round's guesses.")
     max_iter: int = rounds(10, 30)
 

@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
 from awtsl_core.errors import TooLargeError
-from awtsl_core.memo import Memo
+from awtsl_core.memo import Memo, digest
 from awtsl_core.methods.base import Domains
 from awtsl_core.methods.eigen import Eigenpairs, leading, leading_after_downdate
 from awtsl_core.methods.linalg import fix_signs, squared_norm, symmetric_power, unit_rows
@@ -82,7 +82,7 @@ class Matching(Subspace):
             )
         self.mean_ = np.zeros(data.X.shape[1], data.X.dtype)
         self._anchors = data.X if kernel == "rbf" else None
-        return _problems.get((data.fingerprint, kernel), lambda: Problem(data.X, kernel))
+        return _problems.get((digest(data.X), kernel), lambda: Problem(data.X, kernel))
 
     def _match(self, problem: Problem, E: np.ndarray, weights: np.ndarray | None = None) -> float:
         """Solve for M = EEᵀ/‖EEᵀ‖ and G = diag(weights), or I. Returns the MMD term."""

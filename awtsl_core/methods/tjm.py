@@ -38,5 +38,4 @@ class TJM(Matching):
             yield summed(mmd=mmd, source=self.lam * l21_norm(As), target=self.lam * squared_norm(At))
             if self._converged():
                 return
-
             weights = np.concatenate([l21_weights(As), np.ones(data.nt)])

@@ -34,7 +34,7 @@ class TSDSL(Subspace):
     }
     reconstruction = True
 
-    beta: float = weight(1.0, "β", 1e-3, 1e4, "How hard the source's classes are pushed apart.")
+    beta: float = weight(10.0, "β", 1e-3, 1e4, "How hard the source's classes are pushed apart.")
     lam: float = weight(0.1, "λ", 1e-4, 1e4, "How hard neighbouring clips are kept together.", zero=True)
     gamma: float = weight(0.1, "γ", 1e-4, 1e4, "How many principal components are dropped.", zero=True)
     n_components: int = dimensions(30)
