@@ -123,8 +123,7 @@ class Library:
             mapping = {canonical(found): canonical(used) for found, used in reading.mapping.items()}
             reading = replace(reading, mapping={found: used for found, used in mapping.items() if found != used})
             entries[name] = replace(entry, reading=reading)
-            corpus = _open(entries[name], self._own)
-            found_labels = set(corpus.found_labels)
+            found_labels = set(_open(entries[name], self._own).found_labels)
             if unknown := mapping.keys() - found_labels - entry.reading.mapping.keys():
                 known = ", ".join(sorted(found_labels - {""})) or "none"
                 raise InputError(f"{name} has no label {min(unknown)}; its labels are {known}.")

@@ -1,0 +1,27 @@
+"""Add corpora, and see what was understood of them before anything is extracted."""
+
+import streamlit as st
+
+from awtsl_core.plaintext import for_markdown
+from pages.widgets.corpus_adding import add_panel, collect_added
+from pages.widgets.corpus_details import show_corpus
+from pages.widgets.corpus_state import CHOSEN, refusals_shown
+from pages.widgets.session import library
+
+corpora = library()
+st.subheader("Corpora", anchor=False)
+with refusals_shown():
+    corpora.added()  # says so if the list is damaged
+collect_added(corpora)
+
+names = corpora.names()
+if st.session_state.get(CHOSEN) not in names:
+    st.session_state[CHOSEN] = names[0]
+
+left, right = st.columns([3, 7], gap="large")
+with left:
+    with st.container(height=200 if len(names) > 7 else "content", border=False):
+        name = st.radio("Corpus", names, key=CHOSEN, format_func=for_markdown, label_visibility="collapsed")
+    add_panel(corpora)
+with right:
+    show_corpus(corpora, name)

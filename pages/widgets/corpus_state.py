@@ -1,0 +1,33 @@
+"""What the parts of the Corpora page share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from awtsl_core.errors import InputError
+from awtsl_core.jobs import Job
+from awtsl_core.plaintext import for_markdown
+
+CHOSEN = "corpora_chosen"
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    """Show an `InputError` in place, and go on with the rest of the page."""
+    try:
+        yield
+    except InputError as error:
+        st.error(for_markdown(str(error)), icon=":material/error:")
+
+
+@st.fragment(run_every=0.5)
+def watch(job: Job[Any], cancellable: bool = False) -> None:
+    """A bar that leaves the page usable, and redraws the page when the job ends."""
+    if not job.running:
+        st.rerun()
+    left = f", about {max(1, seconds):.0f} s left" if (seconds := job.seconds_left) is not None else "…"
+    st.progress(job.done / job.total if job.total else 0.0, for_markdown(job.title) + left)
+    if cancellable:
+        st.button("Cancel", icon=":material/stop_circle:", on_click=job.cancel)
