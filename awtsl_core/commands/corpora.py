@@ -3,8 +3,6 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +10,6 @@ from awtsl_core.errors import InputError
 
 if TYPE_CHECKING:
     from awtsl_core.corpora.library import Library
-    from awtsl_core.jobs import Progress
 
 Report = tuple[Any, list[str]]  #: for --json, and for people
 
@@ -80,6 +77,7 @@ def _add(library: "Library", args: argparse.Namespace) -> Report:
 
 
 def _download(library: "Library", args: argparse.Namespace) -> Report:
+    from awtsl_core.commands.output import progress_bar
     from awtsl_core.corpora.downloads import find_download
     from awtsl_core.corpora.limits import size_in_words
 
@@ -92,7 +90,7 @@ def _download(library: "Library", args: argparse.Namespace) -> Report:
         print("Accept the terms and download? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("The terms were not accepted, so nothing was downloaded.")
-    with _bar("Downloading") as progress:
+    with progress_bar("Downloading", "B") as progress:
         name = library.download(args.which, args.name, progress)
     return _describe(library, name)
 
@@ -118,11 +116,12 @@ def _remove(library: "Library", args: argparse.Namespace) -> Report:
 
 
 def _describe(library: "Library", spec: str) -> Report:
+    from awtsl_core.commands.output import progress_bar
     from awtsl_core.corpora.inspection import inspect
     from awtsl_core.corpora.tables.content import listed
 
     corpus = library.open(spec)
-    with _bar("Checking clips") as progress:
+    with progress_bar("Checking") as progress:
         found = inspect(corpus, progress)
     changed = {
         old: clip.label for old, clip in zip(corpus.found_labels, corpus.clips, strict=True) if old != clip.label
@@ -152,16 +151,3 @@ def _describe(library: "Library", spec: str) -> Report:
         *(("Skipped", f"{skipped.file}: {skipped.reason}") for skipped in found.skipped),
     ]
     return data, [corpus.name, *(f"  {title:9} {text}" for title, text in facts if text)]
-
-
-@contextmanager
-def _bar(title: str) -> Iterator["Progress"]:
-    from tqdm import tqdm
-
-    with tqdm(desc=title, disable=None, leave=False, delay=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield progress

@@ -33,7 +33,7 @@ class Corpus:
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()  #: anything else that the user should know about how it was read
     table: Dataset | None = None  #: a table's features, one row for each clip
-    levels: tuple[tuple[str, ...], ...] = ()  #: the folder names at each level, if the layout leaves the user a say
+    levels: tuple[tuple[str, ...], ...] = ()  #: the folder names at each level
     found_labels: tuple[str, ...] = ()  #: for each clip, before the user's mapping
     location: Path = Path()
     synthetic: bool = False

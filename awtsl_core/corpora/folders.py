@@ -7,8 +7,8 @@ from pathlib import Path
 
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import printable, suffix_of, without_suffix
-from awtsl_core.corpora.guessing import FOLDER_A_LABEL, folder_levels, guess
-from awtsl_core.corpora.labels import EMOTIONS, canonical, canonical_speakers
+from awtsl_core.corpora.guessing import FOLDER_A_LABEL, emotion_folders, folder_levels, guess
+from awtsl_core.corpora.labels import EMOTIONS, canonical, canonical_speakers, emotion_named
 from awtsl_core.corpora.layouts import Layout, Named, recognise
 from awtsl_core.corpora.lists import Entry, Finder, read_list
 from awtsl_core.corpora.tables.content import listed
@@ -45,22 +45,18 @@ class _Folder:
 
     def read(self, reading: Reading, only: str) -> Corpus:
         named = {file: found for file in self.audio if (found := recognise(self.path(file)))}
-        told = bool(reading.speaker_level or reading.label_level)
-        layout = None if told or only else self._layout(named)
+        layout = None if only or reading.label_level is not None else self._layout(named)
         if layout:
-            clips = self._published(layout, named)
-            name = layout.name
+            name, clips = layout.name, self._published(layout, named)
         else:
-            files = self.audio if only else self._without_conversions()
-            name, labels, speakers = guess(files, self.root.name, reading)
-            clips = {file: Clip(file, *about) for file, *about in zip(files, labels, speakers, strict=True)}
+            name, clips = self._unpublished(self.audio if only else self._without_conversions(), named, reading)
         if (layout.labels_in if layout else reading.label_level is None) or only:
             used = self._apply_lists(clips, [only] if only else self._lists(layout), layout, bool(only))
             if layout and not used:
                 self.notes.append(f"{layout.name}'s labels are in {layout.labels_in}.xlsx; put it in the folder.")
             elif used and not layout:
                 name = f"Listed in {listed([printable(sheet) for sheet in used], 3)}"
-        if reading.speaker_level is not None and not layout:
+        if reading.speaker_level is not None:
             _, _, chosen = guess(list(clips), self.root.name, reading)
             clips = {file: clip._replace(speaker=who) for (file, clip), who in zip(clips.items(), chosen, strict=True)}
         if name == FOLDER_A_LABEL:
@@ -77,7 +73,9 @@ class _Folder:
                 Skipped(printable(file), _sentence(printable(why))) for file, why in sorted(self.skipped.items())
             ),
             notes=tuple(self.notes),
-            levels=() if layout or only else tuple(tuple(map(printable, names)) for names in folder_levels(self.audio)),
+            levels=()
+            if layout or only
+            else tuple(tuple(map(printable, names)) for names in folder_levels(list(clips))),
         )
 
     def _layout(self, named: dict[str, Named]) -> Layout | None:
@@ -85,12 +83,22 @@ class _Folder:
         if not named or 2 * len(named) < len(self.audio):
             return None
         counts = Counter(found.layout.name for found in named.values())
+        [(commonest, count)] = counts.most_common(1)
+        if count < 0.9 * len(self.audio) and all(emotion_folders(self.audio)):
+            return None  # recordings from several places, sorted by their owner
         main = [name for name, count in counts.most_common() if 20 * count > len(named) and count > 1]
         if len(main) > 1:
             raise InputError(
                 f"{printable(self.root.name)} holds several corpora ({listed(main)}); choose the folder of one."
             )
-        return next(found.layout for found in named.values() if found.layout.name == counts.most_common(1)[0][0])
+        return next(found.layout for found in named.values() if found.layout.name == commonest)
+
+    def _unpublished(self, files: list[str], named: dict[str, Named], reading: Reading) -> tuple[str, dict[str, Clip]]:
+        """Clips that keep a published corpus's names keep its speakers."""
+        name, labels, speakers = guess(files, self.root.name, reading)
+        if not any(speakers):
+            speakers = [f"{found.layout.name} {found.speaker}" if found else "" for found in map(named.get, files)]
+        return name, {file: Clip(file, *about) for file, *about in zip(files, labels, speakers, strict=True)}
 
     def _published(self, layout: Layout, named: dict[str, Named]) -> dict[str, Clip]:
         ours = {file: found for file, found in named.items() if found.layout is layout}
@@ -98,7 +106,7 @@ class _Folder:
         files = self._one_of_each({file: found.identity for file, found in ours.items()})
         labels = [ours[file].label for file in files]
         if layout.labels_in:  # some users have sorted the clips into folders
-            labels = [label if label in EMOTIONS else "" for label in guess(files, "", Reading())[1]]
+            labels = [emotion_named(folder) for folder in emotion_folders(files)]
         return {file: Clip(file, label, ours[file].speaker) for file, label in zip(files, labels, strict=True)}
 
     def _one_of_each(self, identities: dict[str, str]) -> list[str]:

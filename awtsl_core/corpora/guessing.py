@@ -47,7 +47,7 @@ def guess(files: Sequence[str], root_name: str, reading: Reading) -> tuple[str, 
 
     if reading.label_level is not None:
         layout, labels = f"Labels from folder level {reading.label_level}", at(reading.label_level)
-    elif any(labels := _emotion_folders(folders)):
+    elif any(labels := emotion_folders(files)):
         layout = "A folder an emotion"
     elif 2 * sum(map(bool, labels := [_emotion_word(without_suffix(file)) for file in files])) > len(files):
         layout = "Emotions in the names"
@@ -67,9 +67,10 @@ def guess(files: Sequence[str], root_name: str, reading: Reading) -> tuple[str, 
     return layout if any(labels) else "No labels", labels, speakers
 
 
-def _emotion_folders(folders: list[list[str]]) -> list[str]:
+def emotion_folders(files: Sequence[str]) -> list[str]:
     """The innermost folder that is named for an emotion. One that stands among such folders is a label too."""
-    distinct = {tuple(parts) for parts in folders}
+    folders = [tuple(file.split("/")[:-1]) for file in files]
+    distinct = set(folders)
     depths = {
         parts: max((depth for depth, name in enumerate(parts) if emotion_named(name)), default=-1) for parts in distinct
     }
@@ -87,7 +88,7 @@ def _emotion_folders(folders: list[list[str]]) -> list[str]:
         return ""
 
     labels = {parts: label(parts) for parts in distinct}
-    return [labels[tuple(parts)] for parts in folders]
+    return [labels[parts] for parts in folders]
 
 
 def _emotion_word(path: str) -> str:

@@ -50,6 +50,6 @@ def canonical_labels(labels: Iterable[str]) -> list[str]:
 
 def canonical_speakers(speakers: Iterable[str]) -> list[str]:
     """Names that differ only in case or spacing become the commonest of their spellings."""
-    names = ["" if (name := tidy(speaker)).lower() in _UNKNOWN - {"na", "nan"} else name for speaker in speakers]
+    names = ["" if (name := tidy(speaker)).lower() in _UNKNOWN else name for speaker in speakers]
     commonest = {name.lower(): name for name, _ in reversed(Counter(names).most_common())}
     return [commonest[name.lower()] for name in names]

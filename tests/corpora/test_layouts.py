@@ -137,6 +137,21 @@ def test_a_folder_of_several_corpora_is_refused(tree, library):
         library.open(tree([*TREES["Emo-DB"], *TREES["RAVDESS"]]))
 
 
+def test_published_clips_sorted_by_their_owner_keep_their_speakers(tree, library, understood):
+    files = ["sad/03a01Ta.wav", "sad/08a01Ta.wav", "sad/DC_sa01.wav", "fear/DC_f01.wav", "fear/mine.wav"]
+    found = understood(tree(files))
+    assert [found[file] for file in files[1:]] == [
+        ("sadness", "Emo-DB 08"),
+        ("sadness", "SAVEE DC"),
+        ("fear", "SAVEE DC"),
+        ("fear", ""),
+    ]
+    name = library.add(tree(["high/03a01Wa.wav", "low/08a01Ta.wav"], root="two"), reading=Reading(label_level=1))
+    assert list(understood(name).values()) == [("high", "Emo-DB 03"), ("low", "Emo-DB 08")]
+    library.reread(name, Reading(speaker_level=0))
+    assert list(understood(name).values()) == [("anger", ""), ("sadness", "")]
+
+
 def annotate(path, emotions):
     book = openpyxl.Workbook()
     header = ["Number", "Subject Label", "Clip", "Clip Name", "Emotion", "Emotion Code", "Gender"]

@@ -10,13 +10,9 @@ from awtsl_core.errors import InputError
 from awtsl_core.plaintext import for_spreadsheet
 
 
-def check_table_path(path: str | Path) -> None:
-    """Refuse a place that `write_table` cannot write to, before any time goes into extraction."""
-    path = Path(path)
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{path.name} must end in .csv or .parquet.")
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
 
 
 def write_table(dataset: Dataset, path: str | Path) -> None:
@@ -24,8 +20,8 @@ def write_table(dataset: Dataset, path: str | Path) -> None:
     import pyarrow as pa
     from pyarrow import csv, parquet
 
-    check_table_path(path)
     path = Path(path)
+    check_table_name(path)
     is_csv = path.suffix.lower() == ".csv"
     escape = for_spreadsheet if is_csv else str
     about = {"file": dataset.files, "speaker": dataset.speakers, "label": dataset.labels}
