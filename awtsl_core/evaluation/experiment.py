@@ -1,5 +1,6 @@
 """The one description of an experiment: what the app, the command line and Python all run, cache, link and save."""
 
+import csv
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -49,7 +50,9 @@ class Experiment:
 
     def __post_init__(self) -> None:
         sources = [self.source] if isinstance(self.source, str | os.PathLike) else self.source
-        emotions = self.emotions.split(",") if isinstance(self.emotions, str) else self.emotions
+        emotions = self.emotions
+        if isinstance(emotions, str):
+            emotions = next(csv.reader([" ".join(emotions.splitlines())], skipinitialspace=True))
         tidy = {
             "source": tuple(dict.fromkeys(map(os.fspath, sources))),
             "target": os.fspath(self.target),

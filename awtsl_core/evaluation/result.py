@@ -59,6 +59,11 @@ class Result:
         return self.method.history_
 
     @property
+    def caveats(self) -> list[str]:
+        """What must be said wherever the scores are shown."""
+        return [SELECTIONS[self.selected_by], *([SYNTHETIC] if self.task.synthetic else [])]
+
+    @property
     def split(self) -> Split:
         """The data that `method` was fitted on."""
         return make_split(self.task, self.experiment.normalize, self.experiment.protocol, self.experiment.seed)

@@ -23,6 +23,7 @@ class Task:
     classes: tuple[str, ...]  #: sorted
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
+    source_labels: tuple[str, ...] = ()  #: all that the source has, chosen or not
 
     @cached_property
     def fingerprint(self) -> str:
@@ -32,6 +33,10 @@ class Task:
     def labelled(self) -> bool:
         """Whether there is anything to score."""
         return bool((self.target.labels != "").any())
+
+    def both(self, column: str) -> np.ndarray:
+        """One of `Dataset`'s per-clip arrays for the source and then the target: the order of every embedding."""
+        return np.concatenate([getattr(self.source, column), getattr(self.target, column)])
 
     @property
     def synthetic(self) -> bool:
@@ -68,7 +73,7 @@ def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
 def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
     source = _pool([_with_columns_of(target, corpus) for corpus in sources])
     classes = _classes(source, target, emotions)
-    skipped, notes = [*source.skipped, *target.skipped], []
+    skipped, notes, source_labels = [*source.skipped, *target.skipped], [], tuple(labels_of(source))
     source = source.take(np.isin(source.labels, classes))
     target = target.take(np.isin(target.labels, [*classes, ""]))
     if len(target) < 2:
@@ -88,12 +93,12 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
         if max_clips < 2 * len(classes):
             raise InputError(f"A subsample of {max_clips} clips is too small for {len(classes)} labels.")
         rng = np.random.default_rng(seed)
-        source = source.take(_subsample(source.labels, max_clips, rng))
-        target = target.take(_subsample(target.speakers, max_clips, rng))
+        source = source.take(subsample(source.labels, max_clips, rng))
+        target = target.take(subsample(target.speakers, max_clips, rng))
         notes.append(f"This is a subsample of {len(source):,} source and {len(target):,} target clips.")
     if lacking := [label for label in classes if label not in target.labels and (target.labels != "").any()]:
         notes.append(f"The target has no clip of {', '.join(lacking)}, so UAR averages over the rest.")
-    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes))
+    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels)
 
 
 def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[str]:
@@ -156,7 +161,7 @@ def _pool(corpora: Sequence[Dataset]) -> Dataset:
     )
 
 
-def _subsample(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+def subsample(strata: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Rows that keep each stratum's share, and at least one of each while there is room."""
     turn = np.empty(len(strata))
     for stratum in np.unique(strata):

@@ -8,7 +8,7 @@ import numpy as np
 
 from awtsl_core.methods import awtsl_steps as steps
 from awtsl_core.methods.base import Domains, Method, Terms
-from awtsl_core.methods.linalg import squared_norm, symmetric_power
+from awtsl_core.methods.linalg import row_norms, squared_norm, symmetric_power
 from awtsl_core.methods.params import Value, count, weight
 from awtsl_core.methods.principal import principal_axes
 
@@ -32,6 +32,8 @@ class AWTSL(Method):
         P_: m × d, the projection.
         Z_: ns × nt, how much each source clip gives to each target clip.
         W_: d × nt, how much each target clip trusts each dimension.
+        E_: d × nt, ADMM's copy of the reconstruction error, from which W is set.
+        start_norms_: The lengths of P's rows at the start.
         components_: m × d, P with the subspace's variance given back. This is what embeds.
     """
 
@@ -71,6 +73,7 @@ class AWTSL(Method):
         """The centred data, and the principal axes with their singular values."""
         self.mean_, axes, singular = principal_axes(data, self.n_components)
         self._components(len(singular))
+        self.start_norms_ = row_norms(axes / singular)
         return data.X - self.mean_, axes, singular
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
@@ -88,14 +91,14 @@ class AWTSL(Method):
             error = projection.step(reconstruction.Z, T, mu, self.gamma)
             C += mu * (error - E)
 
-            self.P_, self.Z_, self.W_, self._Y = projection.P, reconstruction.Z, W.T, projection.Y
-            yield self._measure(error, E, reconstruction.norms, projection.norms)
+            self.P_, self.Z_, self.W_, self.E_, self._Y = projection.P, reconstruction.Z, W.T, E.T, projection.Y
+            yield self._measure(error, reconstruction.norms, projection.norms)
         self._note_idle_blocks()
 
     def _penalties(self, d: int) -> list[float]:
         return [min(MU_START * RHO**step, MU_MAX) / d for step in range(self.max_iter)]
 
-    def _measure(self, error: np.ndarray, E: np.ndarray, z_norms: np.ndarray, p_norms: np.ndarray) -> Terms:
+    def _measure(self, error: np.ndarray, z_norms: np.ndarray, p_norms: np.ndarray) -> Terms:
         """Eq. (5) at the current P, Z and W, and how far ADMM's E still is from the error that it stands for."""
         terms = {
             "reconstruction": float(np.vdot(self.W_.T, error * error)),
@@ -104,7 +107,7 @@ class AWTSL(Method):
             "features": self.gamma * float(p_norms.sum()),
         }
         size = np.linalg.norm(self._Y[len(z_norms) :])
-        residual = float(np.linalg.norm(error - E) / size) if size else 0.0
+        residual = float(np.linalg.norm(error - self.E_.T) / size) if size else 0.0
         return {"objective": sum(terms.values()), **terms, "residual": residual}
 
     def _note_idle_blocks(self) -> None:
@@ -119,14 +122,11 @@ class AWTSL(Method):
             )
 
     def _embed(self, data: Domains) -> np.ndarray:
-        return self._restore_variance(data, self.P_, self._Y)
-
-    def _restore_variance(self, data: Domains, P: np.ndarray, Y: np.ndarray) -> np.ndarray:
         """Y is white, which ruins a linear SVM. Stretch it to the distances of the part of X that it explains."""
-        loadings = data.X.T @ Y - np.outer(self.mean_, Y.sum(axis=0))
+        loadings = data.X.T @ self._Y - np.outer(self.mean_, self._Y.sum(axis=0))
         spread = symmetric_power(loadings.T @ loadings, 0.5)
-        self.components_ = P @ spread
-        return Y @ spread
+        self.components_ = self.P_ @ spread
+        return self._Y @ spread
 
     def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         return (X - self.mean_) @ self.components_

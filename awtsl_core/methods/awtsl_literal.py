@@ -51,8 +51,8 @@ class LiteralAWTSL(AWTSL):
             error = P.T @ V
             C = C + mu * (error - E)  # (22)
 
-            self.P_, self.Z_, self.W_, self._Y = P, Z, W, X.T @ P
-            yield self._measure(error.T, E.T, row_norms(Z), row_norms(P))
+            self.P_, self.Z_, self.W_, self.E_, self._Y = P, Z, W, E, X.T @ P
+            yield self._measure(error.T, row_norms(Z), row_norms(P))
             if np.abs(P).max() < COLLAPSED:
                 self.stop_reason_ = "converged"
                 break
@@ -62,11 +62,12 @@ class LiteralAWTSL(AWTSL):
         )
 
     def _embed(self, data: Domains) -> np.ndarray:
-        if not 0 < np.abs(self._Y).max() < np.inf:
-            raise InputError("The printed steps lose P altogether with these weights; use awtsl, or other weights.")
         largest = np.abs(self._Y).max()
+        if not 0 < largest < np.inf:
+            raise InputError("The printed steps lose P altogether with these weights; use awtsl, or other weights.")
         whiten = symmetric_power((self._Y / largest).T @ (self._Y / largest), -0.5) / largest
-        return self._restore_variance(data, self.P_ @ whiten, self._Y @ whiten)
+        self.P_, self._Y = self.P_ @ whiten, self._Y @ whiten
+        return super()._embed(data)
 
 
 def _reweighting(M: np.ndarray) -> np.ndarray:

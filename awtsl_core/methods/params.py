@@ -63,6 +63,14 @@ class Param:
         return min((stop for stop in self.stops() if stop), key=lambda stop: abs(math.log(float(stop) / wanted)))
 
 
+def show(value: Value) -> str:
+    """A value as people read it: 0.01, 300, 3e-4."""
+    if isinstance(value, float) and value and not 1e-3 <= abs(value) < 1e4:
+        lead, power = f"{value:.3e}".split("e")
+        return f"{float(lead):g}e{int(power)}"
+    return value if isinstance(value, str) else f"{value:g}"
+
+
 def _declare(default: Value | None, **declaration: Any) -> Any:
     return field(default=default, metadata={"param": declaration})
 

@@ -1,0 +1,44 @@
+"""`awtsl` with no command: open the app."""
+
+import argparse
+import os
+from pathlib import Path
+
+from awtsl_core.errors import InputError
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
+    parser.add_argument(
+        "--host", default=_LOOPBACK[0], metavar="ADDRESS", help="listen here, for a class; default: this machine only"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--model-dir", metavar="FOLDER", help="Whisper weights to use")
+
+
+def app_script() -> Path:
+    """A wheel puts the app in a folder beside this package; a checkout has it at the top."""
+    top = Path(__file__).resolve().parents[2]
+    return top / "awtsl_app" / "app.py" if (top / "awtsl_app" / "app.py").exists() else top / "app.py"
+
+
+def streamlit_arguments(args: argparse.Namespace) -> list[str]:
+    if args.port is not None and not 0 < args.port < 65536:
+        raise InputError(f"A port is a number from 1 to 65535, not {args.port}.")
+    settings = {"server.address": args.host, "server.port": args.port, "server.headless": args.no_browser or None}
+    # Told of no address for the browser, Streamlit asks a site on the internet for this machine's.
+    settings["browser.serverAddress"] = "localhost" if args.host in ("0.0.0.0", "::") else args.host
+    if args.host not in _LOOPBACK:
+        settings["server.allowedHosts"] = "*"
+    return ["run", str(app_script()), *(f"--{name}={value}" for name, value in settings.items() if value is not None)]
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.model_dir:
+        os.environ["AWTSL_WHISPER_DIR"] = args.model_dir
+    arguments = streamlit_arguments(args)
+    from streamlit.web.cli import main
+
+    main(arguments, prog_name="streamlit")

@@ -1,0 +1,41 @@
+"""`awtsl extract`: a corpus's features as a table."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from awtsl_core.commands import options
+from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
+from awtsl_core.errors import InputError
+from awtsl_core.evaluation.experiment import Experiment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", metavar="CORPUS", help=options.CORPUS_HELP)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="a .csv or .parquet file")
+    options.add_feature_options(parser)
+    options.add_json_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from awtsl_core.corpora.tables import write_table
+    from awtsl_core.features import OPENSMILE_TERMS
+    from awtsl_core.loading import load_dataset
+
+    if args.output.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"The output's name must end in .csv or .parquet, and {args.output.name} does not.")
+    check_output(args.output, args.corpus)
+    with progress_bar() as progress:
+        dataset = load_dataset(args.corpus, args.features or Experiment.features, progress=progress)
+    write_table(dataset, args.output)
+
+    clips, features = dataset.values.shape
+    if args.json:
+        counts = {"output": str(args.output), "clips": clips, "features": features, "synthetic": dataset.synthetic}
+        print_json(counts | {"skipped": [asdict(skipped) for skipped in dataset.skipped]})
+        return
+    for skipped in dataset.skipped:
+        tell(f"Skipped {skipped.file}: {skipped.reason}")
+    print(f"Wrote {clips:,} {'synthetic ' * dataset.synthetic}clips × {features:,} features to {args.output}.")
+    if dataset.features and not dataset.features.startswith("whisper"):
+        tell(OPENSMILE_TERMS)

@@ -1,0 +1,39 @@
+"""`awtsl predict`: an emotion and a confidence for every clip of the target."""
+
+import argparse
+from pathlib import Path
+
+from awtsl_core.commands import options
+from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
+from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", nargs="+", metavar="SOURCE", help=f"{options.CORPUS_HELP}; several are pooled")
+    parser.add_argument("target", metavar="TARGET", help="every clip is labelled; any labels that it has are ignored")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="the CSV to write; default: standard output")
+    parser.add_argument("--least-certain-first", action="store_true", help="sort by confidence, for checking by ear")
+    options.add_method_options(parser, MOST_ACCURATE["method"])
+    options.add_setup_options(parser, MOST_ACCURATE["features"])
+
+
+def run(args: argparse.Namespace) -> None:
+    from awtsl_core.evaluation.running import evaluate, load_task
+    from awtsl_core.export.summary import result_json, result_text
+    from awtsl_core.export.tables import predictions_table
+    from awtsl_core.plaintext import csv_text
+
+    experiment = options.experiment_from(args, Experiment(args.source, args.target, **MOST_ACCURATE))
+    check_output(args.output, *args.source, args.target)
+    with progress_bar() as progress:
+        result = evaluate(load_task(experiment, progress=progress, unlabelled=True), experiment)
+    table = csv_text(predictions_table(result, least_certain_first=args.least_certain_first))
+    if args.output:
+        args.output.write_text(table, "utf-8")
+    if args.json:
+        print_json(result_json(result))
+    elif args.output:
+        print(result_text(result))
+    else:
+        print(table, end="")
+        tell(result_text(result))

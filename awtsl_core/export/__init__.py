@@ -1,0 +1,1 @@
+"""Results and experiments in forms that can be taken away."""

@@ -1,0 +1,82 @@
+"""The Explore page's controls, from the pickers to experiments that are ready to run."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from awtsl_core.errors import TooLargeError
+from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
+from awtsl_core.evaluation.running import default_params, pin
+from awtsl_core.evaluation.task import Task, make_task
+from awtsl_core.methods import method_class
+from awtsl_core.plaintext import for_markdown
+from pages.widgets import controls, state
+from pages.widgets.extraction import require_datasets
+
+
+def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
+    """Draw the sidebar and the title bar. It has room for one more button, which is returned.
+
+    The page stops here while features are extracted.
+    """
+    with st.sidebar:
+        controls.corpus_pickers()
+        controls.method_picker(0)
+        first = st.container()
+        controls.method_picker(1)
+        second = st.container()
+    experiment = state.current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = [
+            name.replace("\\", "/").rstrip("/").rpartition("/")[2] for name in (*experiment.source, experiment.target)
+        ]
+        st.subheader(for_markdown(f"{' + '.join(names[:-1])} → {names[-1]}"), anchor=False, width="stretch")
+        room = st.container(width="content")
+        st.button("Reset weights", icon=":material/restart_alt:", type="tertiary", on_click=_reset)
+        st.button(
+            "Most accurate",
+            icon=":material/auto_awesome:",
+            on_click=_most_accurate,
+            help="Self-training on Whisper small's features.",
+        )
+        summary = f"{experiment.features} · {controls.TITLES[experiment.normalize].lower()}"
+        setup = st.popover(f"Set-up: {summary}", icon=":material/settings:", key="setup")
+    with setup:
+        emotions = st.container()
+        controls.setup_controls()
+
+    with st.container():
+        datasets = require_datasets([*experiment.source, experiment.target], experiment.features)
+    with emotions:
+        controls.emotion_picker(datasets)
+    task = make_task(datasets[:-1], datasets[-1], experiment.emotions, experiment.max_clips, experiment.seed)
+    pinned, relaxed = [], []
+    for slot, (experiment, place) in enumerate(zip(state.experiments(), (first, second), strict=False)):
+        _check_size(task, experiment)
+        defaults = default_params(task, experiment)
+        moved = {name: value for name, value in experiment.params.items() if value != defaults[name]}
+        relaxed.append(experiment.replace(params=moved, selected_by=experiment.selected_by))
+        pinned.append(pin(task, experiment))
+        with place:
+            controls.weight_sliders(slot, pinned[slot].params)
+    state.publish(pinned, relaxed)
+    return task, pinned, room
+
+
+def _reset() -> None:
+    state.choose([experiment.replace(params={}) for experiment in state.experiments()])
+
+
+def _most_accurate() -> None:
+    state.choose([state.current().replace(**MOST_ACCURATE, params={})])
+
+
+def _check_size(task: Task, experiment: Experiment) -> None:
+    method = method_class(experiment.method)
+    try:
+        method.check_size(len(task.source), len(task.target))
+    except TooLargeError as error:
+        sizes = f"{len(task.source):,} and {len(task.target):,}"
+        st.warning(for_markdown(f"{method.title} takes at most {error.limit:,} clips a side, and these have {sizes}."))
+        label = f"Use a stratified subsample of {error.limit:,}"
+        st.button(label, type="primary", on_click=state.update, kwargs={"max_clips": error.limit})
+        st.stop()

@@ -1,0 +1,81 @@
+"""The three scores, the change since the last move, and what must be said beside them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from awtsl_core.evaluation.references import speaker_independent
+from awtsl_core.evaluation.result import Result
+from awtsl_core.evaluation.scores import Score
+from awtsl_core.export.summary import describe_score
+from awtsl_core.plaintext import for_markdown
+from awtsl_core.plots.overview import titles
+from pages.widgets.history import since_pin
+
+
+def show(results: Sequence[Result]) -> None:
+    first = results[0]
+    with st.container(horizontal=True, key="scores"):
+        if first.unadapted:
+            for slot, (result, title) in enumerate(zip(results, titles(results)[1:], strict=True)):
+                hint = "Unweighted average recall: the mean of each emotion's recognition rate."
+                _card(title, result.score, hint, _change(slot, result))
+            _card("No adaptation", first.unadapted, "The same clips and normalisation, with no method.")
+            how = "on its other speakers" if speaker_independent(first.task) else "on other clips; speakers are unknown"
+            _card(
+                "Trained in the target",
+                first.within_target,
+                f"A ceiling: cross-validated with the target's labels, {how}.",
+            )
+        else:
+            st.metric("Clips labelled", f"{len(first.predicted):,}", border=True)
+            for result, title in zip(results, titles(results)[1:], strict=True):
+                st.metric(f"{title}: mean confidence", f"{result.confidence.mean():.0%}", border=True)
+            agreed = (first.predicted == first.unadapted_predicted).mean()
+            st.metric("Agrees with no adaptation", f"{agreed:.0%}", border=True)
+    st.caption(for_markdown(" ".join(_remarks(results))))
+    with st.container():
+        if notes := dict.fromkeys(note for result in results for note in result.notes):
+            st.info("  \n".join(map(for_markdown, notes)), icon=":material/info:")
+
+
+def _card(title: str, score: Score | None, hint: str, change: float | None = None) -> None:
+    with st.container(border=True, gap=None):
+        delta = None if change is None else f"{100 * change:+.1f}"
+        st.metric(
+            f"{title} · UAR",
+            f"{100 * score.uar:.1f}" if score else "–",
+            delta,
+            "off" if delta in ("+0.0", "-0.0") else "normal",
+            delta_description="since the last move" if delta else None,
+            help=hint,
+        )
+        st.caption(describe_score(score) if score else "too few labelled clips")
+
+
+def _change(slot: int, result: Result) -> float | None:
+    """In UAR, since the last different result on the same target clips."""
+    assert result.score
+    clips = hash(tuple(result.task.target.files)), result.task.target.name
+    last = st.session_state.get(f"last{slot}")
+    if last is None or last["result"] != result.fingerprint:
+        change = result.score.uar - last["uar"] if last and last["clips"] == clips else None
+        last = {"result": result.fingerprint, "clips": clips, "uar": result.score.uar, "change": change}
+        st.session_state[f"last{slot}"] = last
+    return last["change"]
+
+
+def _remarks(results: Sequence[Result]) -> list[str]:
+    task = results[0].task
+    remarks = [f"{len(task.source):,} → {len(task.target):,} clips."]
+    if not task.labelled:
+        remarks.append("The target has no labels, so there is no score.")
+    if len({result.selected_by for result in results}) > 1:
+        remarks += [f"{title}: {one.caveats[0]}" for one, title in zip(results, titles(results)[1:], strict=True)]
+        remarks += results[0].caveats[1:]
+    else:
+        remarks += results[0].caveats
+    remarks.append(since_pin(results[0]))
+    if task.skipped:
+        remarks.append(f"Files skipped: {len(task.skipped):,}; see Clips.")
+    return remarks

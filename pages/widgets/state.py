@@ -1,0 +1,83 @@
+"""The browser's experiment, and the one beside it. Every page shares them, and the URL always holds them."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from awtsl_core.errors import InputError
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.export.link import Query, from_query, only_experiment, to_query
+from awtsl_core.plaintext import for_markdown
+
+FIRST = Experiment("demo-studio", "demo-telephone")
+
+
+def restore() -> None:
+    """Adopt the URL's experiment if this session did not write it; otherwise put ours back in the URL."""
+    chosen = None if "experiments" in st.session_state else [FIRST]
+    if _in_url() and _in_url() != st.session_state.get("query"):
+        try:
+            chosen = from_query(_in_url(), FIRST)
+        except InputError as error:
+            st.warning(f"This link could not be opened. {for_markdown(str(error))}", icon=":material/link_off:")
+    if chosen:
+        choose(chosen)
+    else:
+        _write(query())
+
+
+def experiments() -> list[Experiment]:
+    """One, or two that differ only in their methods."""
+    return list(st.session_state["experiments"])
+
+
+def current() -> Experiment:
+    return experiments()[0]
+
+
+def query() -> Query:
+    return st.session_state["query"]
+
+
+def choose(chosen: Sequence[Experiment]) -> None:
+    st.session_state["experiments"] = list(chosen)
+    _write(to_query(chosen))
+
+
+def update(**changes: Any) -> None:
+    """Change the set-up that both methods share. Other corpora start from their own default emotions."""
+    if changes.keys() & {"source", "target"}:
+        changes = {"emotions": (), "max_clips": 0} | changes
+    choose([experiment.replace(**changes) for experiment in experiments()])
+
+
+def update_method(slot: int, **changes: Any) -> None:
+    """Change the first method (slot 0) or the one beside it (slot 1), or its weights."""
+    chosen = experiments()
+    base = chosen[slot] if slot < len(chosen) else chosen[0].replace(params={})
+    chosen[slot : slot + 1] = [base.replace(**changes)]
+    choose(chosen)
+
+
+def publish(pinned: Sequence[Experiment], relaxed: Sequence[Experiment]) -> None:
+    """Give the URL the experiments with every value written out, and keep those whose defaults can follow the data."""
+    st.session_state["experiments"] = list(relaxed)
+    _write(to_query(pinned))
+
+
+def open_in_explore(experiment: Experiment) -> NoReturn:
+    choose([experiment])
+    st.switch_page("pages/explore.py", query_params=query())
+
+
+def _write(new: Query) -> None:
+    st.session_state["query"] = new
+    if new != _in_url():
+        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in _in_url()}
+        st.query_params.from_dict(new | others)
+
+
+def _in_url() -> Query:
+    """The part of the URL that is about the experiment: a page may keep more there."""
+    return only_experiment({name: st.query_params.get_all(name) for name in st.query_params})
