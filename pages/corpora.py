@@ -3,14 +3,16 @@
 import streamlit as st
 
 from awtsl_core.plaintext import for_markdown
+from pages.widgets import frame
 from pages.widgets.corpus_adding import add_panel, collect_added
 from pages.widgets.corpus_details import show_corpus
 from pages.widgets.corpus_state import CHOSEN, refusals_shown
 from pages.widgets.session import library
 
+frame.enter()
+
 corpora = library()
-st.subheader("Corpora", anchor=False)
-with refusals_shown():
+with st.container(), refusals_shown():
     corpora.added()  # says so if the list is damaged
 collect_added(corpora)
 
@@ -20,6 +22,7 @@ if st.session_state.get(CHOSEN) not in names:
 
 left, right = st.columns([3, 7], gap="large")
 with left:
+    st.subheader("Corpora", anchor=False)
     with st.container(height=200 if len(names) > 7 else "content", border=False):
         name = st.radio("Corpus", names, key=CHOSEN, format_func=for_markdown, label_visibility="collapsed")
     add_panel(corpora)

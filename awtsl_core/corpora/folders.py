@@ -73,9 +73,7 @@ class _Folder:
                 Skipped(printable(file), _sentence(printable(why))) for file, why in sorted(self.skipped.items())
             ),
             notes=tuple(self.notes),
-            levels=()
-            if layout or only
-            else tuple(tuple(map(printable, names)) for names in folder_levels(list(clips))),
+            levels=tuple(tuple(map(printable, names)) for names in folder_levels(list(clips))),
         )
 
     def _layout(self, named: dict[str, Named]) -> Layout | None:

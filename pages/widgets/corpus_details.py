@@ -21,7 +21,7 @@ _MOST_ROWS = 200
 _MOST_LABELS = 20
 _PLAYERS = 4
 _PLAYED_SECONDS = 30
-_TABLE_HEIGHT = 330
+_TABLE_HEIGHT = 420
 
 
 def show_corpus(corpora: Library, name: str) -> None:
@@ -30,7 +30,7 @@ def show_corpus(corpora: Library, name: str) -> None:
     except InputError:  # the page has said so already
         added = None
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"#### {for_markdown(name)}", width="stretch", anchors=False)
+        st.subheader(for_markdown(name), anchor=False, width="stretch")
         if added:
             remove_button(corpora, added)
     with refusals_shown():
@@ -94,7 +94,7 @@ def _table(rows: list[list[object]], header: list[str]) -> None:
     """Not `st.dataframe`, whose CSV export would carry users' text to a spreadsheet unescaped."""
     frame = pd.DataFrame([[for_markdown(cell) if isinstance(cell, str) else cell for cell in row] for row in rows])
     frame.columns = pd.Index([for_markdown(name) + " " * header[:at].count(name) for at, name in enumerate(header)])
-    st.table(frame, hide_index=True, border="horizontal", height=_TABLE_HEIGHT if len(rows) > 8 else "content")
+    st.table(frame, hide_index=True, border="horizontal", height=_TABLE_HEIGHT if len(rows) > 12 else "content")
 
 
 def _counts(found: Inspection) -> None:

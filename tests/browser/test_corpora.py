@@ -1,0 +1,110 @@
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from awtsl_core.corpora.demo import demo_voice
+from awtsl_core.corpora.library import Library
+from awtsl_core.features.audio import wav_bytes
+from benchmarks.browser import new_page, settle
+
+JUNK = "<b>*not* [a](b) $clip$.wav"
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    path = tmp_path_factory.mktemp("upload") / "voices.zip"
+    with zipfile.ZipFile(path, "w") as file:
+        for speaker, name in enumerate(["anna", "ben"]):
+            for emotion, folder in {"anger": "Angry", "sadness": "low"}.items():
+                for take in range(4):
+                    sound = wav_bytes(demo_voice("demo-room", speaker, emotion, take))
+                    file.writestr(f"voices/{name}/{folder}/{take}.wav", sound)
+        file.writestr(f"voices/{JUNK}", "junk")
+    return path
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+    page.get_by_role("button", name="Add", exact=True).click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def test_from_an_uploaded_zip_to_a_result(page, app_url, archive):
+    page.goto(f"{app_url}/corpora")
+    expect(page.get_by_text("Synthetic voices")).to_be_visible()
+    upload(page, archive)
+    expect(page.get_by_text("16 clips", exact=True)).to_be_visible()
+    expect(page.get_by_text("speakers unknown")).to_be_visible()
+    page.get_by_role("tab", name="Skipped").click()
+    expect(page.get_by_role("cell", name=JUNK)).to_have_text(JUNK)
+    page.get_by_role("tab", name="Listen").click()
+    expect(page.locator("audio")).to_have_count(4)
+
+    page.get_by_role("tab", name="Labels and speakers").click()
+    choose(page, "Folders that are speakers", "Level 1: anna, ben")
+    choose(page, "low is", "sadness")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("2 speakers")).to_be_visible()
+    page.get_by_role("tab", name="Clips").click()
+    expect(page.get_by_role("columnheader")).to_have_text(["Speaker", "anger", "sadness", "All"])
+
+    page.get_by_role("button", name="As the target").click()
+    expect(page.get_by_role("heading", name="demo-studio → voices")).to_be_visible()
+    expect(page.get_by_text("72 → 16 clips")).to_be_visible()
+    expect(page.get_by_test_id("stMetricValue").first).to_contain_text(".")
+
+    page.goto(f"{app_url}/corpora")
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove voices").click()
+    expect(page.get_by_role("radio", name="voices")).to_have_count(0)
+
+
+def test_a_folder_is_uploaded_whole_and_a_bad_path_is_explained(page, app_url, archive, tmp_path):
+    with zipfile.ZipFile(archive) as file:
+        file.extractall(tmp_path, [name for name in file.namelist() if "/ben/" in name])
+    page.goto(f"{app_url}/corpora")
+    page.get_by_role("tab", name="Path").click()
+    page.get_by_placeholder("~/corpora/emodb").fill(str(tmp_path / "nothing"))
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_text("There is no folder or file at")).to_be_visible()
+
+    page.get_by_role("tab", name="Upload").click()
+    page.get_by_text("A whole folder").click()
+    page.locator("input[webkitdirectory]").wait_for(state="attached")
+    settle(page)
+    upload(page, tmp_path / "voices" / "ben")
+    expect(page.get_by_text("8 clips", exact=True)).to_be_visible()
+    expect(page.get_by_text("A folder an emotion")).to_be_visible()
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_role("button", name="Remove ben").click()
+    expect(page.get_by_role("radio", name="ben")).to_have_count(0)
+
+
+def test_visitors_keep_their_uploads_to_themselves(browser, page, serve, archive, home):
+    Library().add(archive, "owners")
+    # To the system this is loopback, so the test opens no port to the network. To the app it is a host like any other.
+    url = serve("--host", "127.1", home=home)
+    page.goto(f"{url}/corpora")
+    expect(page.get_by_text("16 clips", exact=True)).to_be_visible()
+    expect(page.get_by_role("tab", name="Path")).to_have_count(0)
+    expect(page.get_by_role("button", name="Remove")).to_have_count(0)
+    upload(page, archive)
+    expect(page.get_by_role("heading", name="voices")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="voices")).to_be_visible()
+    [secret] = [cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "awtsl_visitor"]
+    assert secret not in page.url
+
+    other = new_page(browser)
+    other.goto(page.url)
+    expect(other.get_by_role("heading", name="owners")).to_be_visible()
+    expect(other.get_by_role("radio", name="voices")).to_have_count(0)
+    for source in ("voices", home):
+        other.goto(f"{url}/?source={source}&target=owners")
+        expect(other.get_by_text("There is no corpus called")).to_be_visible()
+    other.context.close()
