@@ -1,0 +1,70 @@
+"""The trials of one method on one pair of corpora, and the ways to choose among them."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.running import default_params
+from awtsl_core.evaluation.task import Task
+from awtsl_core.methods import method_class
+from awtsl_core.studies import grids
+from awtsl_core.studies.statistics import Scorer
+from awtsl_core.studies.trials import Outcome, Trial
+
+#: The ways to choose, as people read them.
+CHOICES = {
+    "defaults": "Defaults",
+    "circular": "Label-free choice",
+    "target-labels": "Best by target labels (optimistic)",
+}
+
+
+class Search:
+    """The first trial has the defaults, and wins ties. Parameters that `experiment` sets are held, unless swept."""
+
+    def __init__(self, task: Task, experiment: Experiment, points: Sequence[grids.Point], metric: str = "uar") -> None:
+        self.task, self.metric = task, metric
+        self.points: list[grids.Point] = [{}, *points]
+        self.held = {name: value for name, value in experiment.params.items() if name not in self.points[-1]}
+        declared = method_class(experiment.method).parameters()
+        base = {name: param.default for name, param in declared.items() if param.default is not None} | self.held
+        self.trials = [Trial.of(task, experiment.replace(params=base | point)) for point in self.points]
+        self._scores: dict[str, float] = {}
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.task, self.metric)
+
+    def circular(self, outcomes: Mapping[str, Outcome]) -> list[float | None]:
+        """For each trial; None if it has failed or not run yet."""
+        found = (outcomes.get(trial.key) for trial in self.trials)
+        return [outcome.circular if outcome and not outcome.error else None for outcome in found]
+
+    def scores(self, outcomes: Mapping[str, Outcome]) -> list[float | None]:
+        """As `circular`, but by the target's labels, if it has any."""
+        for trial in self.trials if self.task.labelled else ():
+            outcome = outcomes.get(trial.key)
+            if trial.key not in self._scores and outcome and outcome.predicted is not None:
+                self._scores[trial.key] = self.scorer(outcome.predicted)
+        return [self._scores.get(trial.key) for trial in self.trials]
+
+    def choose(self, outcomes: Mapping[str, Outcome], select: str) -> int | None:
+        """The place of the trial that a key of `CHOICES` picks among those that have succeeded."""
+        merits = self.scores(outcomes) if select == "target-labels" else self.circular(outcomes)
+        ranked = [(round(merit, 9), -place) for place, merit in enumerate(merits) if merit is not None]
+        if select == "defaults":
+            return None if merits[0] is None else 0
+        return -max(ranked)[1] if ranked else None
+
+    def errors(self, outcomes: Mapping[str, Outcome]) -> list[str]:
+        return [
+            outcomes[trial.key].error for trial in self.trials if trial.key in outcomes and outcomes[trial.key].error
+        ]
+
+    def experiment(self, place: int, selected_by: str = "") -> Experiment:
+        return self.trials[place].experiment.replace(selected_by="" if selected_by == "defaults" else selected_by)
+
+
+def points_around_defaults(task: Task, experiment: Experiment, trials: int) -> list[grids.Point]:
+    defaults = default_params(task, experiment)
+    return grids.spread(experiment.method, defaults, experiment.params, trials, experiment.seed)

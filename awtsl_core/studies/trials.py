@@ -1,0 +1,83 @@
+"""One trial: an experiment's fit, reduced to what a study needs and a worker can send back."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import awtsl_core
+from awtsl_core.dataset import Dataset
+from awtsl_core.errors import InputError
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.running import evaluate
+from awtsl_core.evaluation.scores import Score, score
+from awtsl_core.evaluation.task import Task, make_task
+from awtsl_core.memo import digest
+from awtsl_core.studies.circular import circular_score
+
+#: Features, by the name or path that experiments call them.
+Corpora = Mapping[str, Dataset]
+
+
+@dataclass(frozen=True)
+class Trial:
+    experiment: Experiment
+    task: str  #: the fingerprint of its data
+    key: str  #: equal for trials that give the same predictions on the same task
+
+    @classmethod
+    def of(cls, task: Task, experiment: Experiment) -> "Trial":
+        e = experiment
+        settings = e.method, e.params, e.normalize, e.classifier, e.protocol, e.seed
+        return cls(experiment, task.fingerprint, digest(task.fingerprint, settings))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A trial that failed has only `error`. No target label goes into an outcome."""
+
+    predicted: np.ndarray | None = None  #: for each target clip, a place in the task's classes
+    circular: float = 0
+    seconds: float = 0
+    notes: tuple[str, ...] = ()
+    error: str = ""
+
+
+def task_of(corpora: Corpora, experiment: Experiment) -> Task:
+    sources = [corpora[name] for name in experiment.source]
+    return make_task(sources, corpora[experiment.target], experiment.emotions, experiment.max_clips, experiment.seed)
+
+
+def places(task: Task, labels: np.ndarray) -> np.ndarray:
+    return np.searchsorted(task.classes, labels).astype(np.int16)
+
+
+def score_of(task: Task, predicted: np.ndarray) -> Score:
+    """Of an outcome's predictions, on a labelled task."""
+    return score(task.target.labels, np.array(task.classes)[predicted], task.classes, task.target.speakers)
+
+
+def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
+    """Whatever goes wrong stays in the outcome, so that it stops no other trial."""
+    started = time.perf_counter()
+    try:
+        result = evaluate(task_of(corpora, trial.experiment), trial.experiment)
+        predicted = places(result.task, result.predicted)
+        circular = circular_score(result.task, trial.experiment.normalize, predicted)
+    except InputError as error:
+        return Outcome(error=str(error))
+    except Exception as error:
+        return Outcome(error=f"The fit failed ({type(error).__name__}: {error}).")
+    return Outcome(predicted, circular, time.perf_counter() - started, tuple(result.method.notes_))
+
+
+@cache
+def code_version() -> str:
+    """Changes with any code that a trial runs, so that a stored or remote trial never comes from another solver."""
+    root = Path(awtsl_core.__file__).parent
+    files = [*sorted(root.glob("methods/*.py")), *sorted(root.glob("evaluation/*.py"))]
+    files += [root / "studies" / name for name in ("trials.py", "circular.py")]
+    return digest(*(file.read_text("utf-8") for file in files))[:16]

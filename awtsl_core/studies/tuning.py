@@ -1,0 +1,112 @@
+"""Searching one method's weights on one pair of corpora."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from awtsl_core.errors import InputError
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.references import unadapted_predictions, within_target_score
+from awtsl_core.evaluation.result import Result
+from awtsl_core.evaluation.running import default_params, evaluate
+from awtsl_core.evaluation.scores import Score
+from awtsl_core.features.threads import one_blas_thread
+from awtsl_core.methods import method_class
+from awtsl_core.methods.params import Value
+from awtsl_core.studies import grids
+from awtsl_core.studies.search import CHOICES, Search, points_around_defaults
+from awtsl_core.studies.study import Study
+from awtsl_core.studies.trials import Corpora, places, score_of, task_of
+
+
+class Tuning(Study):
+    """Sweeps `axes`, where None stands for a few values around the default. With no axes, it searches every weight.
+
+    Raises:
+        InputError: The corpora do not fit each other or the method, a value is out of range, or nothing is left free.
+    """
+
+    def __init__(
+        self,
+        corpora: Corpora,
+        experiment: Experiment,
+        axes: Mapping[str, Sequence[object] | None] | None = None,
+        trials: int = grids.DEFAULT_TRIALS,
+    ) -> None:
+        self.experiment, self.task = experiment, task_of(corpora, experiment)
+        kind = method_class(experiment.method)
+        kind.check_size(len(self.task.source), len(self.task.target))
+        kind.check_params(dict.fromkeys(axes or {}))
+        self.axes = grids.checked_axes(
+            kind.name, {name: self._around(name) if values is None else values for name, values in (axes or {}).items()}
+        )
+        points = grids.sweep(self.axes) or points_around_defaults(self.task, experiment, trials)
+        if not points:
+            raise InputError(f"{kind.name} has no weight left to search; choose another method, or set fewer.")
+        self.search = Search(self.task, experiment, points)
+        super().__init__(corpora, self.search.trials)
+
+    def _around(self, name: str) -> tuple[Value, ...]:
+        param = method_class(self.experiment.method).parameters()[name]
+        return grids.axis(param, default_params(self.task, self.experiment)[name])
+
+    def choice(self, select: str) -> int | None:
+        """The place in `search.trials` of the best so far."""
+        return self.search.choose(self.outcomes, select)
+
+    def params(self, place: int) -> dict[str, Value]:
+        """That trial's values of what is searched."""
+        experiment = self.search.experiment(place)
+        point = self.search.points[place] or default_params(self.task, experiment)
+        return {name: point[name] for name in self.search.points[-1]}
+
+    def score(self, place: int) -> Score | None:
+        predicted = self.outcomes[self.search.trials[place].key].predicted
+        if predicted is None or not self.task.labelled:
+            return None
+        return score_of(self.task, predicted)
+
+    def references(self) -> dict[str, Score]:
+        """The two scores that stand beside adapted ones; those that can be had."""
+        if not self.task.labelled:
+            return {}
+        unadapted = score_of(self.task, places(self.task, unadapted_predictions(self.task, self.experiment)))
+        within = within_target_score(self.task, self.experiment)
+        return {"No adaptation": unadapted} | ({"Trained in the target": within} if within else {})
+
+    def check_select(self, select: str) -> None:
+        if select == "target-labels" and not self.task.labelled:
+            raise InputError(f"{self.task.target.name} has no labels to choose by; use --select circular.")
+
+    def result(self, select: str = "circular") -> Result:
+        """The chosen trial, fitted again in full, on one thread as it was, so that it rounds the same way."""
+        self.check_select(select)
+        place = self.choice(select)
+        if place is None:
+            raise InputError(next(iter(self.search.errors(self.outcomes)), "No trial has run yet."))
+        with one_blas_thread():
+            return evaluate(self.task, self.search.experiment(place, select))
+
+    def problems(self) -> list[str]:
+        failed = self.search.errors(self.outcomes)
+        lines = [f"{len(failed)} of {len(self.search.trials)} trials failed; the first: {failed[0]}"] if failed else []
+        return lines + self.notes
+
+    def records(self) -> list[dict[str, Any]]:
+        """One for each finished trial, the defaults first. Rates are fractions."""
+        chosen = {select: self.choice(select) for select in CHOICES}
+        rows = []
+        for place, (trial, uar) in enumerate(zip(self.search.trials, self.search.scores(self.outcomes), strict=True)):
+            if outcome := self.outcomes.get(trial.key):
+                rows.append(
+                    {
+                        "trial": place,
+                        "params": self.params(place),
+                        "circular": None if outcome.error else outcome.circular,
+                        "uar": uar,
+                        "chosen_by": [select for select in CHOICES if chosen[select] == place],
+                        "seconds": outcome.seconds,
+                        "notes": list(outcome.notes),
+                        "error": outcome.error or None,
+                    }
+                )
+        return rows
