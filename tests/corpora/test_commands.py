@@ -8,7 +8,9 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
+from awtsl_core import jobs
 from awtsl_core.commands import corpora
 from awtsl_core.corpora.downloads import DOWNLOADS
 from awtsl_core.errors import Cancelled, InputError
@@ -88,3 +90,20 @@ def test_a_failed_or_cancelled_download_leaves_nothing(served, library, home, tm
     with pytest.raises(InputError, match="no connection"):
         library.download("emodb")
     assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_the_page_shows_the_terms_and_downloads_in_one_click(served, library):
+    def panel():
+        from awtsl_core.corpora.library import Library
+        from pages.widgets.corpus_adding import add_panel, collect_added
+
+        collect_added(Library())
+        add_panel(Library())
+
+    page = AppTest.from_function(panel, default_timeout=60).run()
+    assert any("CC BY" in text.value for text in page.markdown)
+    next(button for button in page.button if button.label.startswith("Accept and download")).click().run()
+    if job := jobs.find(("add a corpus", None)):
+        job.wait()
+    assert page.run().session_state["corpora_chosen"] == "emodb"
+    assert library.open("emodb").layout == "Emo-DB"

@@ -1,5 +1,6 @@
 import os
 
+import av
 import numpy as np
 import pytest
 
@@ -59,6 +60,19 @@ def test_inspection_names_the_clips_that_extraction_skips(tree, sound, library):
 def test_a_corpus_with_no_usable_clip_is_refused(tree):
     with pytest.raises(InputError, match=r"No clip of speech can be used \(1\.wav: "):
         load(tree([], {"1.wav": "junk"}))
+
+
+def test_a_video_corpus_goes_from_its_folders_to_features(tmp_path):
+    for seed, file in enumerate(["subject 1/anger/sentence 1/s1_an_1.avi", "subject 6/fear/s6_fe.avi"]):
+        (tmp_path / file).parent.mkdir(parents=True)
+        samples = np.random.default_rng(seed).integers(-3000, 3000, (1, 2 * 24000), np.int16)
+        frame = av.AudioFrame.from_ndarray(samples, format="s16", layout="stereo")
+        frame.sample_rate = 48000
+        with av.open(tmp_path / file, "w") as video:
+            stream = video.add_stream("pcm_s16le", rate=48000, layout="stereo")
+            video.mux(stream.encode(frame) + stream.encode())
+    dataset = load(tmp_path)
+    assert (list(dataset.labels), list(dataset.speakers), dataset.skipped) == (["anger", "fear"], ["1", "6"], ())
 
 
 def test_a_cancelled_load_can_be_repeated(tree):

@@ -126,6 +126,15 @@ def test_numeric_labels_missing_labels_and_no_header(read):
     assert list(read(",a,b\nfirst,1,2\nsecond,3,4").files) == ["first", "second"]
 
 
+def test_a_header_of_numbers_is_not_a_clip_and_a_clip_is_not_a_header(read):
+    assert read("label,0.5,1.5\nsad,1,2\n").values.tolist() == [[1, 2]]
+    assert read("1,2,3,4,5\n9,8,7,6,5\n").values.tolist() == [[9, 8, 7, 6, 5]]
+    assert list(read(",0,1,class\n0,7,8,target\n1,5,6,other\n").labels) == ["target", "other"]
+    assert list(read("7,8,target\n5,6,other\n").labels) == ["target", "other"]
+    coded = read("sample_id,f0,emotion_id\n11,0.5,3\n12,1.5,4\n")
+    assert (coded.columns, list(coded.labels)) == (("f0",), ["3", "4"])
+
+
 def test_opensmiles_csv(read):
     table = read("name;frameTime;f0;mfcc[1]\n'unknown';0.000000;1.2e+03;-2.5e-01\n'unknown';0.000000;2;3\n")
     assert (table.columns, list(table.files)) == (("f0", "mfcc[1]"), ["row 1", "row 2"])

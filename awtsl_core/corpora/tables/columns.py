@@ -18,7 +18,10 @@ FILE = _words(
     "file filename filepath path audiofile audiopath audiofilename wavfile wavpath wavfilename files filenames "
     "clipname audio wav name names instancename utterance utteranceid uttid recording clip clipid id"
 )
-LABEL = _words("label emotion labels emotions emotionlabel emo class classes classlabel category target gnd")
+LABEL = _words(
+    "label emotion labels emotions emotionlabel emotionname emotionclass emotioncategory labelname emo class classes "
+    "classlabel classname category target gnd emotioncode emotionid labelid classid"
+)
 SPEAKER = _words(
     "speaker speakerid speakers speakername spk spkid subject subjectid subjectlabel actor actorid participant "
     "participantid talker"
@@ -27,6 +30,7 @@ TIMES = _words("frametime frameindex start end starttime endtime time timestamp 
 # Numbers that describe a clip, or give its label away, and are not measured from its sound.
 _NOT_FEATURES = re.compile(
     r"unnamed\d+|(row)?(index|idx|number|no)|row|indexlevel\d+|level0|gender|sex|age|fold|split|session|sentence|take"
+    r"|(sample|file|recording|session|sentence|utt)(id|no|number)"
     r"|arousal|valence|dominance|predicted|confidence|(emotion|label|class|target|speaker)(code|id|idx|index|num|number|encoded|\d)"
 )
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,'’]*([eE][-+]?\d+)?\W{0,2}|[-+]?(nan|inf|infinity)", re.IGNORECASE)
@@ -52,9 +56,10 @@ def is_header(cells: Sequence[str]) -> bool:
     """Whether a row names a column that we know, and is not data in which a label happens to be `target`."""
     if len(cells) > 40:  # the named columns stand at one end or the other
         cells = [*cells[:20], *cells[-20:]]
-    return any(key(cell) in _KNOWN for cell in cells) and not any(
-        names_audio(cell) or re.fullmatch(r"\s*-?\d+[.,]\d+\s*", cell) for cell in cells
-    )
+    known = _KNOWN.intersection(map(key, cells))
+    if not known or any(map(names_audio, cells)):
+        return False
+    return bool(known & {"file", "label", "emotion", "speaker"}) or not any(map(looks_numeric, cells))
 
 
 @dataclass(frozen=True)

@@ -153,10 +153,11 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _names_columns(cells: list[str]) -> bool:
-    """Whether a first row without a name that we know is a header all the same: words, or pandas's 0, 1, 2…"""
+    """Whether a first row without a name that we know is a header all the same: words, or a count."""
     numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
     if numbers:
-        return len(numbers) > 1 and numbers == [str(count) for count in range(len(numbers))]
+        start = int(numbers[0] == "1" and len(numbers) > 4)
+        return len(numbers) > 1 and numbers == [str(start + count) for count in range(len(numbers))]
     return not any(re.search(r"\.[A-Za-z]\w\w\w?$", cell) for cell in cells[:3])
 
 
