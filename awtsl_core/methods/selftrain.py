@@ -1,0 +1,161 @@
+"""Leave-one-out self-training: the target's clips label each other, and the source says which label is which."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from awtsl_core.memo import Memo, digest
+from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.linalg import squared_norm, unit_rows
+from awtsl_core.methods.params import amount, count, weight
+from awtsl_core.methods.selftrain_ridge import LeaveOut, Ridge
+
+_SOURCE_ONLY_RIDGE = 0.0075  # per unit of the clips' total weight
+_SETTLED = 1e-3  # the mean change of a soft label at which the rounds stop
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    """What depends on the data alone."""
+
+    X: np.ndarray  #: each corpus centred, rows at length 1
+    target_mean: np.ndarray
+    Ys: np.ndarray  #: one-hot, centred
+    shares: np.ndarray  #: the source's weights: 1 in all, and the same for each class
+    W: np.ndarray  #: the regression on the source alone, scaled so that the target's scores have a spread of 1
+    scores: np.ndarray  #: the target's, by W
+
+
+_prepared: Memo[_Prepared] = Memo(100e6, lambda prepared: prepared.X.nbytes)
+_regressions: Memo[LeaveOut] = Memo(100e6, lambda regression: regression.nbytes)
+
+
+def _spread(scores: np.ndarray) -> float:
+    return max(float(scores.std()), 1e-6)
+
+
+def _centred(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    return unit_rows(X - mean).astype(np.float32, copy=False)
+
+
+def _prepare(data: Domains) -> _Prepared:
+    c = data.n_classes
+    shares = 1 / (c * np.bincount(data.ys)[data.ys])
+    source_mean, target_mean = shares.astype(data.X.dtype) @ data.Xs, data.Xt.mean(axis=0)
+    X = np.concatenate([_centred(data.Xs, source_mean), _centred(data.Xt, target_mean)])
+    Ys = np.eye(c, dtype=np.float32)[data.ys] - 1 / c
+    W = Ridge(X[: data.ns], shares, _SOURCE_ONLY_RIDGE).fit(Ys)
+    scores = X[data.ns :] @ W
+    return _Prepared(X, target_mean, Ys, shares, W / _spread(scores), scores / _spread(scores))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SelfTraining(Method):
+    """Ridge regression on the source's labels and the target's soft labels, which each round renews.
+
+    No target clip is scored by a regression that saw its own soft label, so a mistake cannot confirm itself. The
+    embedding holds those scores, a column for each of `classes_`. `transform` is for new clips: on fitted ones it
+    would count their own soft labels. docs/accuracy.md gives the steps and what each adds.
+
+    Attributes:
+        agreement_: The share of target clips whose label is the one that the source alone gives them.
+    """
+
+    name = "selftrain"
+    title = "Self-training"
+    summary = "The target's clips are labelled, then relabelled by a classifier that has learnt from all the others."
+    equation = (
+        r"\min_W\ \mu \sum_{i \in s} w_i \lVert x_i W - y_i \rVert^2"
+        r" + \sum_{j \in t} \lVert x_j W - q_j \rVert^2 + \lambda \lVert W \rVert_F^2,"
+        r"\quad q_j \leftarrow \operatorname{softmax}(f^{(-j)}(x_j) / \tau)"
+    )
+    terms: ClassVar[dict[str, str]] = {"source": "Source fit", "target": "Target fit", "ridge": "λ‖W‖²"}
+    monitors: ClassVar[dict[str, str]] = {"change": "Change of the soft labels"}
+    classifies = True
+
+    #: How much of the first scores comes from the joint regression, and of later ones from nearness to class means.
+    whitened_start: ClassVar[float] = 0.5
+    nearest_mean: ClassVar[float] = 0.6
+
+    lam: float = weight(0.5, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.")
+    mu: float = weight(1.0, "μ", 0.01, 100, "How much the source counts beside the target's soft labels.")
+    temperature: float = weight(0.4, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.")
+    speaker_weight: float = amount(0.4, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.")
+    anchor: float = weight(
+        20.0, "a", 1, 1000, "With this many target clips, the source's own verdict gets half the say.", zero=True
+    )
+    max_iter: int = count(20, "rounds", 1, 100, "The most rounds of relabelling.")
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Rows of the embedding as probabilities of `classes_`."""
+        return softmax(scores.astype(float), axis=1)
+
+    def _solve(self, data: Domains) -> Iterator[Terms]:
+        lam, mu, temperature, speaker_weight, anchor = (
+            float(self.params_[name]) for name in ("lambda", "mu", "temperature", "speaker_weight", "anchor")
+        )
+        known = _prepared.get(data.fingerprint, lambda: _prepare(data))
+        weights = mu * (80 + data.nt / 20) * known.shares
+        regression = _regressions.get(
+            (data.fingerprint, digest(data.target_speakers), lam, mu),
+            lambda: LeaveOut(known.X, known.Ys, weights, data.target_speakers, lam),
+        )
+        self._target_mean = known.target_mean
+
+        # With every soft label at 0, the regression favours directions that tell the source's classes apart and in
+        # which the target varies little. That keeps the first round off the target's sentences and voices.
+        scores = regression.refit(np.zeros_like(known.scores)).scores
+        scores = self.whitened_start * scores / _spread(scores) + (1 - self.whitened_start) * known.scores
+        soft = softmax(scores / (_spread(scores) * temperature), axis=1)
+        for _ in range(int(self.params_["max_iter"])):
+            refit = regression.refit(soft - soft.mean(axis=0))
+            scores = refit.scores + speaker_weight * refit.speaker_scores
+            mixing, bias = self._readout(scores, soft)
+            scores = scores @ mixing + bias + anchor / data.nt * known.scores
+            scale = 1 / _spread(scores)
+            previous, soft = soft, softmax(scores * (scale / temperature), axis=1)
+
+            self.agreement_ = float(np.mean(scores.argmax(axis=1) == known.scores.argmax(axis=1)))
+            self._W = scale * (refit.W @ mixing + anchor / data.nt * known.W)
+            self._bias = scale * bias
+            self._speaker_W, self._speaker_mixing = refit.speaker_W, scale * speaker_weight * mixing
+            source_scores = known.X[: data.ns] @ np.hstack([refit.W, self._W])
+            source_fit, source_scores = np.hsplit(source_scores, 2)
+            self._scores = np.concatenate([source_scores + self._bias, scale * scores])
+            terms = {
+                "source": weights @ np.sum((source_fit - known.Ys) ** 2, axis=1),
+                "target": squared_norm(refit.residuals),
+                "ridge": lam * squared_norm(refit.W),
+            }
+            change = float(np.abs(soft - previous).sum(axis=1).mean()) / 2
+            yield {"objective": sum(terms.values()), **terms, "change": change}
+            if change < _SETTLED:
+                self.stop_reason_ = "converged"
+                return
+
+    def _readout(self, scores: np.ndarray, soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An affine map of the scores to a spread of 1: part as they are, part their nearness to each class's mean.
+
+        Regression lets a class that lies between two others be masked by them; the nearest mean does not.
+        """
+        means = soft.T @ scores / np.maximum(soft.sum(axis=0), 1e-6)[:, None]
+        slopes, offsets = means.T - means.mean(axis=0)[:, None], -0.5 * np.sum(means**2, axis=1)
+        offsets -= offsets.mean()
+        near = self.nearest_mean / _spread(scores @ slopes + offsets)
+        mixing = near * slopes + (1 - self.nearest_mean) / _spread(scores) * np.eye(len(means), dtype=scores.dtype)
+        spread = _spread(scores @ mixing + near * offsets)
+        return mixing / spread, near * offsets / spread
+
+    def _embed(self, data: Domains) -> np.ndarray:
+        return self._scores
+
+    def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        X = _centred(X, self._target_mean)
+        scores = X @ self._W + self._bias
+        for name in self._speaker_W.keys() & set(speakers):
+            rows = speakers == name
+            scores[rows] += X[rows] @ self._speaker_W[name] @ self._speaker_mixing
+        return scores
