@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -43,6 +43,7 @@ class _Loading:
     def __init__(self, corpora: Library, names: Sequence[str], features: str) -> None:
         self.features = features
         self._corpora = corpora
+        self.may_download = st.session_state.get(f"may download {features}", False)
         self.jobs = {name: self._start(name) for name in dict.fromkeys(names)}
 
     @property
@@ -66,8 +67,7 @@ class _Loading:
                 self.forget(name)
 
     def allow_download(self) -> None:
-        for name in self.jobs:
-            self._start(name, ask=False)
+        st.session_state[f"may download {self.features}"] = True
 
     def forget(self, name: str) -> None:
         if jobs.find(self._key(name)) is self.jobs[name]:  # another tab may have started a newer one
@@ -76,10 +76,18 @@ class _Loading:
     def _key(self, name: str) -> tuple[str | None, ...]:
         return "features", self._corpora.visitor, name, self.features
 
-    def _start(self, name: str, *, ask: bool = True) -> jobs.Job[Dataset]:
+    def _start(self, name: str) -> jobs.Job[Dataset]:
         def work(job: jobs.Job[Dataset]) -> Dataset:
-            with asking_before_download() if ask else nullcontext():
-                return load_dataset(name, self.features, library=self._corpora, progress=job.report)
+            load = partial(load_dataset, name, self.features, library=self._corpora, progress=job.report)
+            try:
+                with asking_before_download():
+                    dataset = load()
+            except DownloadNeeded:
+                if not self.may_download:
+                    raise
+                job.partial = "downloading the model…"
+                dataset = load()
+            return load() if job.total else dataset  # the corpus may have been edited during a long extraction
 
         # An outcome that nobody collected may be out of date: the corpus may have changed since.
         if (old := jobs.find(self._key(name))) and not old.running and not old.cancelled:
@@ -108,7 +116,7 @@ def _status(job: jobs.Job[Dataset]) -> str:
     if not job.running:
         state = "ready"
     elif not job.total:
-        state = "getting ready…"
+        state = job.partial or "getting ready…"
     else:
         state = f"{job.done:,} of {job.total:,} clips"
         if (seconds := job.seconds_left) is not None:
@@ -125,6 +133,8 @@ def _show_paused(loading: _Loading) -> NoReturn:
 
 def _show_error(loading: _Loading, error: Exception) -> NoReturn:
     if isinstance(error, DownloadNeeded):
+        if loading.may_download:  # the job began before the click
+            st.rerun()
         st.info(for_markdown(str(error)), icon=":material/download:")
         st.button("Download and continue", type="primary", on_click=loading.allow_download)
     elif isinstance(error, InputError):
