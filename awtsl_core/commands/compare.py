@@ -64,7 +64,7 @@ def _plan(args: argparse.Namespace) -> "Plan":
     if args.methods is not None:
         given["methods"] = METHOD_NAMES if args.methods == "all" else args.methods.replace(",", " ").split()
     setup = {**plan.setup, **options.given_settings(args)}
-    plan = replace(plan, **given, paper_grids=plan.paper_grids or bool(args.grid), setup=setup)
+    plan = replace(plan, **given, paper_grids=args.grid == "paper" if args.grid else plan.paper_grids, setup=setup)
     if plan.select == "defaults" and (args.grid or args.trials is not None):
         raise InputError("--grid and --trials describe a search; add --select circular or --select target-labels.")
     return replace(plan, held=_held(options.assignments(args.set), plan.methods))

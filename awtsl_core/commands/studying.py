@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def add_study_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--grid", type=str.lower, choices=["paper"], help="sweep the grid that the method's paper used")
+    parser.add_argument(
+        "--grid",
+        type=str.lower,
+        choices=["paper", "around"],
+        help="sweep the paper's grid, or search around the defaults (the default)",
+    )
     parser.add_argument(
         "--trials", type=int, metavar="N", help=f"settings to try in a search; default: {DEFAULT_TRIALS}"
     )

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _axes(args: argparse.Namespace, experiment: Experiment) -> dict[str, Any]:
     """A weight that `--set` holds is taken out of the paper's grid, and one that `--sweep` names replaces its own."""
-    grid = grids.paper_grid(experiment.method) if args.grid else {}
+    grid = grids.paper_grid(experiment.method) if args.grid == "paper" else {}
     swept = options.assignments([text if "=" in text else f"{text}=" for text in args.sweep])
     for name in swept.keys() & experiment.params.keys():
         raise InputError(f"{name} is both set and swept; leave one of them out.")

@@ -23,7 +23,7 @@ from awtsl_core.studies.search import CHOICES, Search, points_around_defaults
 from awtsl_core.studies.study import MOST_TRIALS, Study
 from awtsl_core.studies.trials import Corpora, score_of, task_of
 
-DEFAULT_METHODS = ("pca", "tca", "jda", "awtsl", "tsnmf")
+DEFAULT_METHODS = ("pca", "tca", "jda", "awtsl", "tsnmf", "selftrain")
 MOST_CORPORA = 12
 
 

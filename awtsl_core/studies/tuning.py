@@ -32,7 +32,7 @@ class Tuning(Study):
         axes: Mapping[str, Sequence[object] | None] | None = None,
         trials: int = grids.DEFAULT_TRIALS,
     ) -> None:
-        self.experiment, self.task = experiment, task_of(corpora, experiment)
+        self.experiment, self.task, self.size = experiment, task_of(corpora, experiment), trials
         kind = method_class(experiment.method)
         kind.check_size(len(self.task.source), len(self.task.target))
         kind.check_params(dict.fromkeys(axes or {}))

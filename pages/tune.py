@@ -1,0 +1,45 @@
+"""Tune: search a method's weights, with or without a look at the target's labels."""
+
+import streamlit as st
+
+from awtsl_core.evaluation.running import default_params
+from awtsl_core.methods import method_class
+from awtsl_core.plaintext import for_markdown
+from awtsl_core.studies.trials import task_of
+from awtsl_core.studies.tuning import Tuning
+from pages.widgets import controls, frame, state, study_runs, study_tuning
+from pages.widgets.extraction import require_datasets
+
+frame.enter()
+
+with st.sidebar:
+    controls.corpus_pickers()
+    controls.method_picker()
+experiment = state.current()
+method = method_class(experiment.method)
+
+with st.container(key="explore"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading = st.empty()
+        setup = st.popover("Set-up", icon=":material/settings:", key="setup")
+    with setup:
+        emotions = st.container()
+        controls.setup_controls()
+    names = [*experiment.source, experiment.target]
+    datasets = require_datasets(names, experiment.features)
+    with emotions:
+        controls.emotion_picker(datasets)
+    corpora = dict(zip(names, datasets, strict=True))
+    task = task_of(corpora, experiment)
+    title = f"Tune {method.title} on {task.source.name} → {task.target.name}"
+    heading.subheader(for_markdown(title), anchor=False)
+    if not method.parameters():
+        st.info(f"{method.title} has no weights to tune; choose another method.", icon=":material/info:")
+        st.stop()
+
+    method.check_size(len(task.source), len(task.target))
+    with st.sidebar:
+        defaults = default_params(task, experiment.replace(params={}))
+        base, axes, trials = study_tuning.choose_search(experiment, defaults)
+    settings = task.fingerprint, base.replace(emotions=task.classes), repr(axes), trials
+    study_runs.show("tune", title, settings, lambda: Tuning(corpora, base, axes, trials), study_tuning.draw)

@@ -1,0 +1,181 @@
+"""Cancelling, killing and resuming, with real processes and a real Dask cluster on loopback."""
+
+import json
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from awtsl_core.cli import main
+from awtsl_core.errors import Cancelled, InputError
+from awtsl_core.studies import cluster, local, store
+from awtsl_core.studies.comparison import Comparison, Plan
+from awtsl_core.studies.export import comparison_csv
+
+PLAN = Plan(["lda", "tsdsl"], "circular", trials=4)
+ROOT = Path(__file__).parents[2]
+
+
+def fresh(corpora, monkeypatch, folder, plan=PLAN):
+    monkeypatch.setenv("AWTSL_HOME", str(folder))
+    return Comparison(corpora, plan)
+
+
+def table(comparison, progress=lambda done, total: None, **where):
+    comparison.run(progress, **where)
+    return comparison_csv(comparison)
+
+
+def workers_of(pid):
+    return [child for child in psutil.Process(pid).children() if "popen_loky" in " ".join(child.cmdline())]
+
+
+def cancel_after(trials):
+    def progress(done, total):
+        if done >= trials:
+            raise Cancelled
+
+    return progress
+
+
+def test_a_cancelled_run_resumes_with_only_the_rest(corpora, monkeypatch, tmp_path):
+    expected = table(Comparison(corpora, PLAN), workers=1)
+    with pytest.raises(Cancelled):
+        fresh(corpora, monkeypatch, tmp_path).run(cancel_after(20), workers=1)
+    ran, run_trial = [], local.run_trial
+    monkeypatch.setattr(local, "run_trial", lambda corpora, trial: ran.append(trial) or run_trial(corpora, trial))
+    resumed = Comparison(corpora, PLAN)
+    assert table(resumed, workers=1) == expected
+    assert len(ran) == len(resumed.trials) - 20
+
+
+def test_a_damaged_line_other_data_or_other_code_is_run_again(corpora, home, monkeypatch):
+    plan = Plan(["pca"])
+    expected = table(Comparison(corpora, plan), workers=1)
+    torn, altered, *_ = sorted(home.glob("trials/*/*"))
+    torn.write_bytes(torn.read_bytes()[:-9])
+    altered.write_bytes(altered.read_bytes().replace(b"[[", b"[[1,", 1) + b"\n\xff\x00 junk")
+    damaged = Comparison(corpora, plan)
+    assert len(damaged.outcomes) == 10
+    assert table(damaged, workers=1) == expected
+    assert Comparison(corpora, plan).finished
+    edited = corpora["a"].values.copy()
+    edited[7, 3] += 1
+    assert len(Comparison(corpora | {"a": replace(corpora["a"], values=edited)}, plan).outcomes) == 4
+    monkeypatch.setattr(store, "code_version", lambda: "later")
+    assert not Comparison(corpora, plan).outcomes
+
+
+def test_a_store_that_cannot_be_written_stops_nothing(corpora, home):
+    (home / "trials").write_text("in the way")
+    comparison = Comparison(corpora, Plan([]))
+    comparison.run(workers=1)
+    assert comparison.finished
+    assert "cannot be resumed" in comparison.notes[0]
+
+
+def test_a_killed_local_worker_changes_nothing_and_none_outlives_the_run(corpora, monkeypatch, tmp_path):
+    expected, killed = table(Comparison(corpora, PLAN), workers=1), []
+
+    def kill_one(done, total):
+        if done >= 5 and not killed:
+            killed.append(workers_of(os.getpid())[0])
+            killed[0].kill()
+
+    assert table(fresh(corpora, monkeypatch, tmp_path), kill_one, workers=2) == expected
+    assert killed
+    assert not workers_of(os.getpid())
+
+
+class Fatal:
+    """Ends the process that unpickles it."""
+
+    key = "fatal"
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_a_trial_that_kills_its_worker_fails_alone(corpora):
+    trials = [Fatal(), Comparison(corpora, PLAN).trials[0]]
+    outcomes = [outcome for batch in local.run_on_cores(corpora, trials, 1) for _, outcome in batch]
+    assert "died twice" in outcomes[0].error
+    assert outcomes[1].predicted is not None
+
+
+def test_a_killed_command_leaves_no_worker_and_resumes(tables, home, tmp_path, capsys):
+    """The script has no main guard, like the app: a worker that ran it again would write a second line."""
+    words = ["compare", *tables, "--methods", "lda", "--select", "circular", "--trials", "20", "--json"]
+    script = tmp_path / "app.py"
+    script.write_text(
+        f"open({str(tmp_path / 'starts')!r}, 'a').write('x')\nfrom awtsl_core.cli import main\nmain({words!r})"
+    )
+    with subprocess.Popen(
+        [sys.executable, script], env=os.environ | {"PYTHONPATH": str(ROOT)}, stderr=subprocess.DEVNULL
+    ) as command:
+        while command.poll() is None and not any(file.stat().st_size for file in home.glob("trials/*/*")):
+            time.sleep(0.005)
+        workers = workers_of(command.pid)
+        command.kill()
+    assert workers
+    alive = psutil.wait_procs(workers, timeout=1)[1]
+    deadline = time.monotonic() + 30
+    while any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in alive):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert (tmp_path / "starts").read_text() == "x"
+    assert main([*words, "--workers", "1"]) == 0
+    output = capsys.readouterr()
+    assert output.err.startswith("Resuming: ")
+    assert all(result["uar"] for result in json.loads(output.out)["results"])
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_table(corpora, monkeypatch, tmp_path):
+    expected, held = table(Comparison(corpora, PLAN), workers=1), []
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path), "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as dask,
+        Client(dask, set_as_default=False) as client,
+    ):
+
+        def copies():
+            return list(
+                client.run(lambda dask_worker: sum(name.startswith("awtsl") for name in dask_worker.plugins)).values()
+            )
+
+        def kill_one(done, total):
+            if done and not held:
+                held.extend([done < total, copies()])
+                psutil.Process(next(iter(client.run(os.getpid).values()))).kill()
+
+        comparison = fresh(corpora, monkeypatch, tmp_path / "home")
+        assert table(comparison, kill_one, scheduler=dask.scheduler_address) == expected
+        assert held == [True, [1, 1]]
+        assert max(len(pickle.dumps(trial)) for trial in comparison.trials) < corpora["a"].values.nbytes / 5
+        client.wait_for_workers(2)
+        assert copies() == [0, 0]
+
+        def stop_scheduler(done, total):
+            if done and dask.status.name == "running":
+                dask.close()
+
+        with pytest.raises(InputError, match="run this again to resume"):
+            fresh(corpora, monkeypatch, tmp_path / "lost", replace(PLAN, trials=60)).run(
+                stop_scheduler, scheduler=dask.scheduler_address
+            )
+
+
+def test_a_scheduler_that_does_not_answer_is_named(corpora, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            Comparison(corpora, PLAN).run(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
