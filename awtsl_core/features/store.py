@@ -3,6 +3,7 @@
 Everything in it can be computed again, so a damaged entry counts as missing and a damaged file is replaced.
 """
 
+import os
 import sqlite3
 import threading
 import zlib
@@ -61,12 +62,17 @@ class Store:
                 try:
                     return self._transact(action)
                 except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                    if _code(error) not in _DAMAGED:
+                    if not self._is_damage(error):
                         raise
                     self.path.unlink(missing_ok=True)
                     return self._transact(action)
         except (sqlite3.DatabaseError, OSError) as error:
             raise storage_error(self.path.parent, error) from None
+
+    def _is_damage(self, error: Exception) -> bool:
+        code = _code(error)
+        # One damaged byte of the header marks the file as read-only, whatever its permissions.
+        return code in _DAMAGED or (code == sqlite3.SQLITE_READONLY and os.access(self.path, os.W_OK))
 
     def _transact(self, action: Callable[[sqlite3.Connection], T]) -> T:
         self.path.parent.mkdir(parents=True, exist_ok=True)

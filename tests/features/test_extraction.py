@@ -213,6 +213,16 @@ def test_a_damaged_store_file_never_gives_a_wrong_feature(counting, settled, cli
     np.testing.assert_array_equal(extract(clips, "any").values, expected)
 
 
+def test_a_store_with_any_byte_of_its_header_damaged_can_be_written_again():
+    store = Store()
+    store.put({"old": b"1"})
+    whole = store.path.read_bytes()
+    for place in range(16, 60):
+        store.path.write_bytes(whole[:place] + b"\x7f" + whole[place + 1 :])
+        store.put({"new": b"2"})
+        assert store.get(["new"]) == {"new": b"2"}
+
+
 def test_a_full_disk_is_named_and_loses_nothing(counting, settled, clips, monkeypatch):
     extract(clips[:5], "any")
     connect = sqlite3.connect
