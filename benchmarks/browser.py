@@ -15,7 +15,7 @@ from typing import Literal
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 @dataclass(frozen=True)
@@ -92,3 +92,12 @@ def nudge(page: Page, label: str, key: str = "ArrowRight", times: int = 1) -> No
     """Move a slider with the keyboard."""
     for _ in range(times):
         page.get_by_role("slider", name=label).first.press(key)
+
+
+def scores(page: Page) -> list[str]:
+    """The Explore page's headline figures."""
+    return page.locator(".st-key-scores").get_by_test_id("stMetricValue").all_inner_texts()
+
+
+def figure_data(page: Page, name: str) -> str:
+    return chart(page, name).evaluate("plot => JSON.stringify(plot.data)")

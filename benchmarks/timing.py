@@ -10,6 +10,9 @@ from pathlib import Path
 
 NAMES = ("emodb", "emovo", "ravdess")
 
+#: What was timed, our seconds, the peer's name, its seconds if there is a peer, and the target.
+Race = tuple[str, float, str, float | None, str]
+
 
 def corpus(name: str) -> str:
     """The path of one of the real corpora."""
@@ -40,8 +43,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
-def print_races(title: str, races: Iterable[tuple[str, float, str, float | None, str]]) -> None:
-    """Rows of (what, our seconds, the peer's name, its seconds or None, the target)."""
+def print_races(title: str, races: Iterable[Race]) -> None:
     print_table(
         title,
         ["What", "Ours", "Peer", "Peer's time", "Ratio", "Target"],

@@ -1,8 +1,14 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+
+from awtsl_core.dataset import Dataset
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.running import evaluate
+from awtsl_core.evaluation.task import make_task
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -23,3 +29,51 @@ def real_corpora():
     if not folder:
         pytest.skip("AWTSL_CORPORA does not name a folder of real corpora")
     return Path(folder)
+
+
+@pytest.fixture
+def real_store(home, tmp_path_factory, monkeypatch):
+    """One store for all tests on real speech, in all workers, so that it is extracted once."""
+    base = tmp_path_factory.getbasetemp()
+    monkeypatch.setenv("AWTSL_HOME", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-store"))
+
+
+EMOTIONS = np.array(["anger", "disgust", "fear", "happiness", "sadness"])
+
+
+@pytest.fixture(scope="session")
+def make_corpus():
+    """`make_corpus(name)`: made-up features in which emotion, speaker and corpus each move the clips."""
+
+    def make(name, clips=60, features=24, speakers=4, labels=EMOTIONS, noise=1.0):
+        rng = np.random.default_rng(list(name.encode()))
+        codes, voices = np.arange(clips) % len(labels), np.arange(clips) * speakers // clips
+        values = np.random.default_rng(0).normal(size=(len(labels), features))[codes] * 0.6
+        values += rng.normal(size=(speakers, features))[voices] * 0.5 + rng.normal(size=features)
+        values += noise * rng.normal(size=(clips, features))
+        nothing = np.full(clips, "", dtype=object)
+        return Dataset(
+            name=name,
+            values=values.astype(np.float32),
+            columns=tuple(f"f{column}" for column in range(features)),
+            files=np.array([f"{name}{clip}.wav" for clip in range(clips)], dtype=object),
+            labels=np.array(labels, dtype=object)[codes],
+            speakers=np.array([f"s{voice}" for voice in voices], dtype=object),
+            paths=nothing,
+            contents=nothing,
+        )
+
+    return make
+
+
+@pytest.fixture
+def result_of(make_corpus):
+    """`result_of(source, target, **settings)`, on two made-up corpora unless others are given."""
+
+    def result(source=None, target=None, **settings):
+        source, target = source or make_corpus("a"), target or make_corpus("b")
+        experiment = Experiment(source.name, target.name, **settings)
+        task = make_task([source], target, experiment.emotions, experiment.max_clips, experiment.seed)
+        return evaluate(task, experiment)
+
+    return result

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from awtsl_core.commands import options
 from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
-from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import Experiment
 
 
@@ -18,12 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from awtsl_core.corpora.tables import write_table
+    from awtsl_core.corpora.tables import check_table_name, write_table
     from awtsl_core.features import OPENSMILE_TERMS
     from awtsl_core.loading import load_dataset
 
-    if args.output.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"The output's name must end in .csv or .parquet, and {args.output.name} does not.")
+    check_table_name(args.output)
     check_output(args.output, args.corpus)
     with progress_bar() as progress:
         dataset = load_dataset(args.corpus, args.features or Experiment.features, progress=progress)

@@ -130,14 +130,15 @@ def _with_columns_of(model: Dataset, corpus: Dataset) -> Dataset:
     ours, theirs = corpus.values.shape[1], model.values.shape[1]
     if ours != theirs:
         raise InputError(f"{corpus.name} has {ours} features and {model.name} has {theirs}; both need the same set.")
-    position = {name: index for index, name in enumerate(corpus.columns)}
-    if corpus.columns == model.columns or position.keys().isdisjoint(model.columns):
+    names, wanted = ([name.casefold() for name in one.columns] for one in (corpus, model))
+    position = {name: index for index, name in enumerate(names)}
+    if names == wanted or position.keys().isdisjoint(wanted):
         return corpus
-    if Counter(corpus.columns) != Counter(model.columns) or len(position) < ours:
-        odd = next((name for name in model.columns if name not in position), None)
+    if Counter(names) != Counter(wanted) or len(position) < ours:
+        odd = next((name for name in model.columns if name.casefold() not in position), None)
         problem = f"has no column '{odd}', which {model.name} has" if odd else "repeats a column's name"
         raise InputError(f"{corpus.name} {problem}; both need the same features.")
-    return replace(corpus, values=corpus.values[:, [position[name] for name in model.columns]], columns=model.columns)
+    return replace(corpus, values=corpus.values[:, [position[name] for name in wanted]], columns=model.columns)
 
 
 def _pool(corpora: Sequence[Dataset]) -> Dataset:

@@ -13,8 +13,10 @@ from awtsl_core.plots.album import album
 from awtsl_core.plots.canvas import CONFIG, DOWNLOADS_SCRIPT
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #18212e; background: #fff; max-width: 980px; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse } td, th { text-align: left; padding: .2rem 1.4rem .2rem 0; border-bottom: 1px solid #dce1e8 }
+body { font: 15px/1.5 system-ui, sans-serif; color: #18212e; background: #fff }
+body { max-width: 980px; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse }
+td, th { text-align: left; padding: .2rem 1.4rem .2rem 0; border-bottom: 1px solid #dce1e8 }
 pre { background: #f3f5f8; padding: .8rem; border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere }
 figure { margin: 1.8rem 0 } .note { color: #566170 }
 """

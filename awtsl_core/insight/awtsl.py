@@ -6,7 +6,7 @@ import numpy as np
 
 from awtsl_core.evaluation.result import Result
 from awtsl_core.methods.awtsl import AWTSL
-from awtsl_core.methods.awtsl_steps import update_w
+from awtsl_core.methods.awtsl_steps import trusted_dimensions, update_w
 from awtsl_core.methods.linalg import row_norms
 
 
@@ -45,11 +45,6 @@ def flow(result: Result, method: AWTSL) -> Flow:
     return Flow(labels, float(right / total), float(chance / total), np.flatnonzero(~method.Z_.any(axis=1)))
 
 
-def trusted_dimensions(W: np.ndarray) -> float:
-    """How many dimensions a target clip spreads its weight over, on average: 1 / Σw², from 1 to d. W is d × nt."""
-    return float(np.mean(W.sum(axis=0) ** 2 / (W * W).sum(axis=0)))
-
-
 def flattening(method: AWTSL, alphas: list[float]) -> list[float]:
     """`trusted_dimensions` at each α, with the errors held as they are."""
-    return [trusted_dimensions(update_w(method.E_.T, alpha).T) for alpha in alphas]
+    return [trusted_dimensions(update_w(method.E_.T, alpha)) for alpha in alphas]

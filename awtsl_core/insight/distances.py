@@ -42,7 +42,8 @@ def gap(X: np.ndarray, is_target: np.ndarray, speakers: np.ndarray) -> Gap:
     distances[barred] = np.inf
     k = min(NEIGHBOURS, int((~barred).sum(axis=1).min()))
     share = is_target[np.argpartition(distances, k - 1, axis=1)[:, :k]].mean(axis=1)
-    said_target = share > (~barred & is_target).sum(axis=1) / (~barred).sum(axis=1)
+    expected = (~barred & is_target).sum(axis=1) / (~barred).sum(axis=1)
+    said_target = np.clip(k * (share - expected) + 0.5, 0, 1)  # a vote too close to call counts for both
     right = (said_target[is_target].mean() + 1 - said_target[~is_target].mean()) / 2
     return Gap(float(np.sqrt(max(squared, 0))), float(right))
 

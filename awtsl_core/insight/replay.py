@@ -23,7 +23,7 @@ _replays: Memo[Replay] = Memo(16)
 
 
 def replay(result: Result, check: Check = lambda: None) -> Replay:
-    """Fit again, and project each iteration's subspace on the plane that best separates the source's emotions at the end.
+    """Fit again, and project each iteration on the plane that best separates the source's emotions at the end.
 
     A subspace's axes and scale are arbitrary, so each iteration's is first turned and scaled to match the last.
     """

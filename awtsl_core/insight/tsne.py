@@ -14,7 +14,7 @@ PERPLEXITY = 30
 
 #: (exaggeration, iterations) from a start that knows nothing, and from the layout of similar data.
 COLD = ((12, 40), (3, 30), (1, 150))
-WARM = ((4, 20), (1, 80))
+WARM = ((2, 20), (1, 110))
 
 _BLOCK = 128
 

@@ -15,8 +15,8 @@ from awtsl_core.methods.principal import principal_axes
 #: ADMM's penalty μ, in units of 1/d, which is the mean entry of W: its start, growth and cap.
 MU_START, RHO, MU_MAX = 1.0, 1.1, 20.0
 
-#: The default β, as a share of the β that would hold half of Z's rows at zero in the first step.
-BETA_SHARE = 0.3
+#: The default β, as a share of an estimate of the β that switches Z off.
+BETA_SHARE = 0.7
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,8 +66,11 @@ class AWTSL(Method):
         mean, axes, singular = principal_axes(data, self.n_components)
         Y = data.X @ (axes / singular) - mean @ (axes / singular)
         E = Y[data.ns :]
-        level = np.median(steps.entry_levels(Y[: data.ns], 2 * steps.update_w(E, AWTSL.alpha) * E))
-        return {"beta": self.parameters()["beta"].nearest_stop(BETA_SHARE * float(level))}
+        W = steps.update_w(E, AWTSL.alpha)
+        level = float(np.median(steps.entry_levels(Y[: data.ns], 2 * W * E)))
+        # The fewer dimensions a clip trusts, the more of their error P removes by itself, which lowers the level.
+        level *= (steps.trusted_dimensions(W) / len(singular)) ** 2
+        return {"beta": self.parameters()["beta"].nearest_stop(BETA_SHARE * level)}
 
     def _start(self, data: Domains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The centred data, and the principal axes with their singular values."""

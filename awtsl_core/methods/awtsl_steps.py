@@ -27,6 +27,11 @@ def update_w(E: np.ndarray, alpha: float) -> np.ndarray:
     return project_rows_onto_simplex(E * E * (-0.5 / alpha))
 
 
+def trusted_dimensions(W: np.ndarray) -> float:
+    """How many dimensions a clip spreads its weight over, on average: 1 / Σw², from 1 to d."""
+    return float(np.mean(W.sum(axis=1) ** 2 / (W * W).sum(axis=1)))
+
+
 def update_e(G: np.ndarray, W: np.ndarray, mu: float) -> np.ndarray:
     """Step 2: minimise Σ W·E² + μ/2 ‖G − E‖²."""
     return mu * G / (mu + 2 * W)
@@ -83,7 +88,7 @@ class Projection:
 
     def __init__(self, X: np.ndarray, axes: np.ndarray, singular: np.ndarray) -> None:
         self._X = X
-        self.P, self.Y = _orthonormalize(axes / singular, X @ (axes / singular))
+        self.P, self.Y = orthonormalize(axes / singular, X @ (axes / singular))
         self.norms = row_norms(self.P)
         self._stiff = axes[:, :STIFF_DIRECTIONS] * singular[:STIFF_DIRECTIONS]
         self._soft = float(singular[-1]) ** 2
@@ -102,7 +107,7 @@ class Projection:
 
         cost = mu / 2 * squared_norm(misfit) + gamma * self.norms.sum()
         for _ in range(8):
-            P, Y = _orthonormalize(self.P + move, self.Y + moved)
+            P, Y = orthonormalize(self.P + move, self.Y + moved)
             new_error, norms = reconstruction_error(Y, Z), row_norms(P)
             if mu / 2 * squared_norm(new_error - T) + gamma * norms.sum() <= cost:
                 self.P, self.Y, self.norms, self._last = P, Y, norms, move
@@ -133,7 +138,7 @@ class Projection:
         return move
 
 
-def _orthonormalize(P: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def orthonormalize(P: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Both times (YᵀY)^(−1/2): the nearest point that meets the constraint."""
     gram = Y.T @ Y
     identity = np.eye(len(gram), dtype=gram.dtype)

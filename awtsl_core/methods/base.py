@@ -94,8 +94,9 @@ class Method(BaseEstimator, ABC):
 
     @classmethod
     def parameters(cls) -> dict[str, Param]:
-        """The declared parameters, by their public names."""
+        """The declared parameters, by their public names: weights first, then counts."""
         declared = [field for field in fields(cls) if "param" in field.metadata]
+        declared.sort(key=lambda field: field.metadata["param"]["scale"] == "count")
         names = ["lambda" if field.name == "lam" else field.name for field in declared]
         return {
             name: Param(name, field.name, default=getattr(cls, field.name), **field.metadata["param"])

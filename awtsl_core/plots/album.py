@@ -19,7 +19,7 @@ Draw = Callable[[], go.Figure]
 def album(results: Sequence[Result]) -> dict[str, Draw]:
     outcome = "Confusion matrices" if results[0].task.labelled else "Predicted emotions"
     pages: dict[str, Draw] = {
-        "t-SNE plots": partial(layout_figure, results, height=400),
+        "t-SNE plots": partial(layout_figure, results, height=340),
         outcome: partial(outcome_figure, results, height=320),
     }
     if runs := [(result.method, result.history) for result in results if iterates(result.method)]:

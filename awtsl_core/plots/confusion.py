@@ -20,7 +20,9 @@ def confusion_figure(
     layout: Spec = {"annotations": []}
     n, names = len(classes), [for_plotly(name) for name in classes]
     cells = [(row, column) for row in range(n) for column in range(n)]
-    crowded = n * len(matrices) > 12
+    crowded = n * len(matrices) > 10
+    stubs = [name[:3] for name in classes]
+    short = stubs if crowded and len(set(stubs)) == n else classes
     for panel, ((title, counts), across) in enumerate(zip(matrices.items(), spans(len(matrices), 0.03), strict=True)):
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         shades = {"z": shares.tolist(), "zmin": 0, "zmax": 1, "colorscale": SHADES, "showscale": False}
@@ -44,10 +46,10 @@ def confusion_figure(
                 **on_panel(panel),
             }
         )
-        fixed: Spec = {**named_ticks(classes), "fixedrange": True, "tickfont": {"size": 11}}
+        fixed: Spec = {**named_ticks(classes), "fixedrange": True, "ticks": "", "tickfont": {"size": 11}}
         layout |= panel_axes(
             panel,
-            fixed | {"domain": across, "range": [-0.5, n - 0.5], "title": _title("predicted")},
+            fixed | named_ticks(short) | {"domain": across, "range": [-0.5, n - 0.5], "title": _title("predicted")},
             fixed | {"range": [n - 0.5, -0.5]} | ({"showticklabels": False} if panel else {"title": _title("true")}),
         )
         layout["annotations"].append(heading(title, sum(across) / 2))

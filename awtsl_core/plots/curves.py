@@ -37,7 +37,7 @@ def curves_figure(runs: Sequence[tuple[Method | type[Method], History]], height:
             logarithmic = key in method.monitors and min(values) > 0 and max(values) > 30 * min(values)
             x: Spec = {"domain": across, "showticklabels": last, "showgrid": False, "zeroline": False}
             x |= {"title": {"text": "iteration", "standoff": 2, "font": {"size": 12}}} if last else {}
-            y: Spec = {"domain": down, "nticks": 3, "tickfont": {"size": 10}, "zeroline": False, "automargin": True}
+            y: Spec = {"domain": down, "nticks": 4, "tickfont": {"size": 10}, "zeroline": False, "automargin": True}
             y |= {"type": "log", "dtick": _decades(values), "tickformat": ".0e"} if logarithmic else {}
             layout |= panel_axes(len(traces), x | {"fixedrange": True}, y | {"fixedrange": True})
             first = key == next(iter(labels)) and len(runs) > 1

@@ -4,6 +4,7 @@
   if (window.awtslDownloads) return;
   window.awtslDownloads = true;
 
+  const LINE_BREAK = "\x3cbr>"; // Streamlit drops a script that holds anything like a tag
   const axis = { gridcolor: "#e4e4e4", linecolor: "#444", automargin: true };
   const template = { layout: { font: { family: "Helvetica, Arial, sans-serif", color: "#111" }, xaxis: axis, yaxis: axis } };
 
@@ -15,7 +16,7 @@
     Object.assign(layout, { template, paper_bgcolor: "#fff", plot_bgcolor: "#fff", updatemenus: [], sliders: [] });
     if (top) {
       layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 24) + top };
-      layout.title = { text: caveats.join("<br>"), font: { size: 10, color: "#555" }, x: 0.01, y: 1, yanchor: "top", pad: { t: 14 } };
+      layout.title = { text: caveats.join(LINE_BREAK), font: { size: 10, color: "#555" }, x: 0.01, y: 1, yanchor: "top", pad: { t: 14 } };
     }
     const filename = (plot.closest("[aria-label]")?.ariaLabel ?? "figure").toLowerCase().replace(/[^a-z0-9]+/g, "-");
     const size = { width: Math.max(width, 480), height: height + top, scale: format === "png" ? 4 : 1 };

@@ -11,6 +11,7 @@ from awtsl_core.insight import awtsl, tsnmf
 from awtsl_core.insight.distances import gaps
 from awtsl_core.insight.feature_groups import group_means, groupings
 from awtsl_core.methods.awtsl import AWTSL
+from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.factorization import Factorization
 from awtsl_core.plaintext import for_plotly
 from awtsl_core.plots.bars import bars_figure
@@ -100,7 +101,7 @@ def weights_figure(method: AWTSL) -> go.Figure:
 def flattening_figure(method: AWTSL) -> go.Figure:
     alphas = np.geomspace(1e-5, 1e2, 22).tolist()
     curve = dict(zip(alphas, awtsl.flattening(method, alphas), strict=True))
-    return _path_figure(curve, method.alpha, awtsl.trusted_dimensions(method.W_), "α", "Dimensions that a clip trusts")
+    return _path_figure(curve, method.alpha, trusted_dimensions(method.W_.T), "α", "Dimensions that a clip trusts")
 
 
 def dictionary_figure(result: Result, method: Factorization) -> go.Figure:

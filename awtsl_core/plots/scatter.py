@@ -21,8 +21,8 @@ from awtsl_core.plots.canvas import (
 from awtsl_core.plots.palette import GREY
 
 MARKERS: dict[str, Spec] = {
-    "source": {"symbol": "circle-open", "size": 5, "opacity": 0.7},
-    "target": {"symbol": "diamond", "size": 6, "opacity": 0.9},
+    "source": {"symbol": "circle-open", "size": 4.5, "opacity": 0.7},
+    "target": {"symbol": "diamond", "size": 5, "opacity": 0.9},
 }
 
 #: With more groups than this, a legend would crowd out the plot; hovering still names each.
@@ -37,7 +37,7 @@ class Panel:
 
 
 def cloud_traces(panel: Panel, is_target: np.ndarray, colors: Mapping[str, str], **per_point: np.ndarray) -> list[Spec]:
-    """A trace for each corpus and group, the source's beneath. `per_point` adds trace attributes such as `hovertext`."""
+    """A trace for each corpus and group, the source's beneath. `per_point` adds attributes such as `hovertext`."""
     traces = []
     for corpus, side in zip(MARKERS, (~is_target, is_target), strict=True):
         for group, color in colors.items():

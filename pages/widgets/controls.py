@@ -98,7 +98,7 @@ def method_picker(slot: int = 0) -> None:
         f"method{slot}",
         name,
         pick,
-        options=[n for n in METHOD_NAMES if n != "selftrain"],
+        options=METHOD_NAMES,
         format_func=method_title,
         help=summary,
         **more,

@@ -29,9 +29,7 @@ def show() -> None:
         visibility="hidden",
     )
     others = [
-        st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
-        for name, icon in _PAGES.items()
-        if (_HERE.parent / f"{name}.py").exists()
+        st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:") for name, icon in _PAGES.items()
     ]
     page = st.navigation([explore, *others, alias], position="top")
     st.logo(_HERE / "logo.svg", size="large")

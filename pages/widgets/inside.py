@@ -10,6 +10,7 @@ from awtsl_core.evaluation.result import Result
 from awtsl_core.insight import awtsl, tsnmf
 from awtsl_core.insight.replay import replay
 from awtsl_core.methods.awtsl import AWTSL
+from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.factorization import Factorization
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.plots import inside
@@ -73,7 +74,8 @@ def _show_projection(result: Result, method: AWTSL) -> None:
     start, now = awtsl.feature_weights(method)
     st.markdown("##### P: which features survive", anchors=False)
     st.caption(
-        f"{(now >= start / 2).sum():,} of {len(now):,} features keep at least half of their starting weight. Raise γ, or the iterations, and fewer do."
+        f"{(now >= start / 2).sum():,} of {len(now):,} features keep at least half of their starting weight. "
+        "Raise γ, or the iterations, and fewer do."
     )
     ways = inside.feature_groupings(result)
     for way, column in zip(ways, st.columns(len(ways)), strict=True):
@@ -105,7 +107,7 @@ def _show_weights(result: Result, method: AWTSL) -> None:
     st.markdown("##### W: which dimensions each target clip trusts", anchors=False)
     st.caption(
         "A clip trusts the dimensions in which it is rebuilt well: here about "
-        f"{awtsl.trusted_dimensions(method.W_):.0f} of {len(method.W_)}. A higher α spreads its trust evenly."
+        f"{trusted_dimensions(method.W_.T):.0f} of {len(method.W_)}. A higher α spreads its trust evenly."
     )
     picture, curve = st.columns([3, 2], gap="medium")
     with picture:

@@ -40,7 +40,7 @@ class Overview:
                 st.caption("Click a point or a cell to listen.", width="content")
             _explain(results)
         with self._outcome:
-            figure = outcome_figure(results, recall=cells == "recall", height=215)
+            figure = outcome_figure(results, recall=cells == "recall", height=192)
             if task.labelled:
                 charts.show(
                     figure,
@@ -59,7 +59,7 @@ class Overview:
             else:
                 _curves(results)
         lit = picked.rows if picked and picked.from_cell else None
-        figure = layout_figure(results, colour_by or "emotion", lit, allow_interruption, height=255)
+        figure = layout_figure(results, colour_by or "emotion", lit, allow_interruption, height=256)
         with self._layouts:
             charts.show(figure, "t-SNE plots", key=f"layouts{listening.closes()}", on_select=listening.pick_points)
 
@@ -67,7 +67,7 @@ class Overview:
 def _curves(results: Sequence[Result]) -> None:
     runs = [result for result in results if iterates(result.method)]
     if runs:
-        figure = curves_figure([(result.method, result.history) for result in runs], height=480)
+        figure = curves_figure([(result.method, result.history) for result in runs], height=455)
         charts.show(with_caveats(figure, runs), "Convergence curves", key="curves")
     for result in results:
         steps = max(map(len, result.history.values()), default=0)

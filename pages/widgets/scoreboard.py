@@ -1,6 +1,7 @@
 """The three scores, the change since the last move, and what must be said beside them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -28,11 +29,10 @@ def show(results: Sequence[Result]) -> None:
                 f"A ceiling: cross-validated with the target's labels, {how}.",
             )
         else:
-            st.metric("Clips labelled", f"{len(first.predicted):,}", border=True)
             for result, title in zip(results, titles(results)[1:], strict=True):
-                st.metric(f"{title}: mean confidence", f"{result.confidence.mean():.0%}", border=True)
+                _plain_card(f"{title} · mean confidence", f"{result.confidence.mean():.0%}", "Clips lists each one")
             agreed = (first.predicted == first.unadapted_predicted).mean()
-            st.metric("Agrees with no adaptation", f"{agreed:.0%}", border=True)
+            _plain_card("Agrees with no adaptation", f"{agreed:.0%}", f"of {len(first.predicted):,} clips")
     st.caption(for_markdown(" ".join(_remarks(results))))
     with st.container():
         if notes := dict.fromkeys(note for result in results for note in result.notes):
@@ -40,17 +40,18 @@ def show(results: Sequence[Result]) -> None:
 
 
 def _card(title: str, score: Score | None, hint: str, change: float | None = None) -> None:
-    with st.container(border=True, gap=None):
-        delta = None if change is None else f"{100 * change:+.1f}"
-        st.metric(
-            f"{title} · UAR",
-            f"{100 * score.uar:.1f}" if score else "–",
-            delta,
-            "off" if delta in ("+0.0", "-0.0") else "normal",
-            delta_description="since the last move" if delta else None,
-            help=hint,
-        )
-        st.caption(describe_score(score) if score else "too few labelled clips")
+    value, detail = (f"{100 * score.uar:.1f}", describe_score(score)) if score else ("–", "too few labelled clips")
+    moved = {}
+    if change is not None:
+        color = "normal" if round(change, 3) else "off"
+        moved = {"delta": f"{100 * change:+.1f}", "delta_color": color, "delta_description": "since the last move"}
+    _plain_card(f"{title} · UAR", value, detail, help=hint, **moved)
+
+
+def _plain_card(title: str, value: str, detail: str, **more: Any) -> None:
+    with st.container(border=True, gap=None, height="stretch"):
+        st.metric(title, value, **more)
+        st.caption(detail)
 
 
 def _change(slot: int, result: Result) -> float | None:

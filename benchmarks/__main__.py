@@ -1,0 +1,7 @@
+"""Every timing, in one run: `python -m benchmarks`. Each part also runs alone, as `python -m benchmarks.solvers`."""
+
+import subprocess
+import sys
+
+for part in ("solvers", "methods", "interfaces", "extraction", "scale"):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)

@@ -1,0 +1,69 @@
+"""AWTSL, TSNMF and t-SNE from Python, each beside its peer: `python -m benchmarks.solvers`."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.decomposition import NMF
+from sklearn.manifold import TSNE, trustworthiness
+
+from awtsl_core import Experiment, Result, run
+from awtsl_core.evaluation.running import evaluate, fit
+from awtsl_core.insight.layouts import adapted_layout, unadapted_layout
+from awtsl_core.memo import forget_everything
+from awtsl_core.methods.awtsl import AWTSL
+from awtsl_core.methods.awtsl_literal import LiteralAWTSL
+from awtsl_core.methods.tsnmf import TSNMF
+from benchmarks.peers import multiplicative_tsnmf
+from benchmarks.timing import Race, corpus, print_races, seconds
+
+
+def awtsl_races(result: Result) -> Iterator[Race]:
+    split = result.split
+    literal = seconds(lambda: fit(LiteralAWTSL(), split), 3, forget_everything)
+    yield (
+        "AWTSL, first fit",
+        seconds(lambda: fit(AWTSL(), split), 7, forget_everything),
+        "`awtsl-literal`",
+        literal,
+        "8×",
+    )
+    alphas = iter(np.geomspace(1e-3, 0.1, 9).tolist())
+    moved = seconds(lambda: fit(AWTSL(alpha=next(alphas), beta=result.params["beta"]), split), 9)
+    short, long = (fit(AWTSL(max_iter=n), split).history_["objective"][-1] for n in (20, 200))
+    what = f"AWTSL after a move (objective {short / long - 1:.0%} above 200 iterations')"
+    yield what, moved, "`awtsl-literal`", literal, "12×, within 15%"
+
+
+def tsnmf_race(result: Result) -> Race:
+    split = result.split
+    long = fit(TSNMF(max_iter=100), split)
+    X = long.non_negative(np.concatenate([split.Xs, split.Xt]))
+    goal = multiplicative_tsnmf(X, split.ys, long.params_["n_components"], TSNMF.lam, 300)
+    passes = 1 + min(np.flatnonzero(np.array(long.history_["objective"]) <= goal), default=99)
+    with warnings.catch_warnings(action="ignore"):
+        peer = seconds(lambda: NMF(50, solver="mu", init="random", max_iter=300, tol=0, random_state=0).fit(X))
+    ours = seconds(lambda: fit(TSNMF(max_iter=int(passes)), split), 7)
+    return f"TSNMF, to the objective of 300 updates ({passes} passes)", ours, "scikit-learn's NMF, float32", peer, "8×"
+
+
+def tsne_race(result: Result) -> Race:
+    unadapted_layout(result)
+    moves = [evaluate(result.task, result.experiment.replace(params={"alpha": alpha})) for alpha in (0.005, 0.02, 0.03)]
+    waiting, theirs = iter(moves), []
+    ours = seconds(lambda: adapted_layout(next(waiting)))
+    points = moves[-1].embedding
+    peer = seconds(lambda: theirs.append(TSNE(random_state=0).fit_transform(points)), 1)
+    trust = [trustworthiness(points, layout) for layout in (adapted_layout(moves[-1]), theirs[0])]
+    what = f"t-SNE after a move (trustworthiness {trust[0]:.3f} against {trust[1]:.3f})"
+    return what, ours, "scikit-learn's TSNE", peer, "7×, within 0.01"
+
+
+def main() -> None:
+    for source, target in (("ravdess", "emodb"), ("emodb", "ravdess"), ("emovo", "emodb")):
+        result = run(Experiment(corpus(source), corpus(target)))
+        print_races(f"Solvers, {source} → {target}", [*awtsl_races(result), tsnmf_race(result), tsne_race(result)])
+
+
+if __name__ == "__main__":
+    main()
