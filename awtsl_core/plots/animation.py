@@ -20,11 +20,17 @@ def animation_figure(result: Result, replay: Replay, height: int = 470) -> go.Fi
     emotions, is_target = groups(task, result.predicted)[replay.rows], replay.rows >= len(task.source)
 
     def moving(iteration: int) -> list[Spec]:
-        cursor = {"type": "scatter", "mode": "markers", "x": [iteration], "y": [curve[iteration - 1]], "name": "now"}
+        cursor: Spec = {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [iteration],
+            "y": [curve[iteration - 1]],
+            "name": "now",
+        }
         cursor |= {"marker": {"size": 12, "color": RED}, "showlegend": False, **on_panel(1)}
         return [*cloud_traces(Panel("", replay.frames[iteration], emotions), is_target, colors), cursor]
 
-    line = {"type": "scatter", "mode": "lines", "x": list(range(1, len(curve) + 1)), "y": curve, "name": label}
+    line: Spec = {"type": "scatter", "mode": "lines", "x": list(range(1, len(curve) + 1)), "y": curve, "name": label}
     line |= {"line": {"color": ACCENT}, "showlegend": False, **on_panel(1)}
     x, y = ({**HIDDEN_AXIS, "range": padded_range(values)} for values in np.concatenate(list(replay.frames.values())).T)
     jump = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
@@ -37,7 +43,7 @@ def animation_figure(result: Result, replay: Replay, height: int = 470) -> go.Fi
     return figure(
         [*moving(min(replay.frames)), line, *legend_traces(colors)],
         height,
-        [{"name": str(at), "data": moving(at)} for at in replay.frames],
+        frames=[{"name": str(at), "data": moving(at)} for at in replay.frames],
         **panel_axes(0, x | {"domain": [0, 0.6]}, y),
         **panel_axes(
             1,

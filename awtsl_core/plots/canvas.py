@@ -26,15 +26,17 @@ CONFIG: Spec = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "zoo
 DOWNLOADS_SCRIPT = (files("awtsl_core.plots") / "downloads.js").read_text("utf-8")
 
 
-def figure(traces: Sequence[Spec], height: int, frames: Sequence[Spec] = (), **layout: Any) -> go.Figure:
-    """Plotly's checks cost more than a fit does, so they are left to the tests."""
+def figure(traces: Sequence[Spec], height: int, **layout: Any) -> go.Figure:
+    """Plotly's checks cost more than a fit does, so they are left to the tests. `frames` animate it."""
     frame = {
         "height": height,
         "margin": {"l": 4, "r": 4, "t": 24, "b": 4},
         "template": {"layout": {"hovermode": "closest"}},
         "showlegend": False,
     }
-    return go.Figure({"data": list(traces), "layout": frame | layout, "frames": list(frames)}, _validate=False)
+    return go.Figure(
+        {"data": list(traces), "frames": layout.pop("frames", []), "layout": frame | layout}, _validate=False
+    )
 
 
 def spans(count: int, gap: float) -> list[list[float]]:

@@ -131,8 +131,14 @@ def lambda_figure(method: Factorization, path: Mapping[float, float]) -> go.Figu
 
 
 def _path_figure(curve: Mapping[float, float], weight: float, value: float, symbol: str, title: str) -> go.Figure:
-    line = {"type": "scatter", "mode": "lines", "x": list(curve), "y": list(curve.values()), "line": {"color": ACCENT}}
-    now = {"type": "scatter", "mode": "markers+text", "x": [weight], "y": [value], "text": ["now"]}
+    line: Spec = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": list(curve),
+        "y": list(curve.values()),
+        "line": {"color": ACCENT},
+    }
+    now: Spec = {"type": "scatter", "mode": "markers+text", "x": [weight], "y": [value], "text": ["now"]}
     now |= {"textposition": "top right", "marker": {"color": RED, "size": 10}, "cliponaxis": False}
     hover = {"hovertemplate": f"{symbol} = %{{x:.3~g}}: %{{y:.3~g}}<extra></extra>"}
     x = _titled(symbol) | {"type": "log", "dtick": 1, "exponentformat": "power"}

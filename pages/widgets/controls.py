@@ -123,7 +123,7 @@ def weight_sliders(slot: int, values: Mapping[str, Value], skip: Sequence[str] =
             stops = param.stops()
             if not isinstance(value, str):  # a link or a search may have left it between two stops
                 stops = sorted([value, *(stop for stop in stops if show(stop) != show(value))])
-            widget = st.selectbox if param.scale == "choice" else st.select_slider
+            widget: Any = st.selectbox if param.scale == "choice" else st.select_slider
             key = f"weight{slot}-{experiment.method}-{name}"
             bound(
                 widget, _label(param), key, value, partial(move, name), options=stops, format_func=show, help=param.help

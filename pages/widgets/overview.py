@@ -1,6 +1,7 @@
 """The first screen's three kinds of plot."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -27,7 +28,7 @@ class Overview:
         task = results[0].task
         with self._options:
             with st.container(horizontal=True, vertical_alignment="center"):
-                choice = {
+                choice: dict[str, Any] = {
                     "required": True,
                     "label_visibility": "collapsed",
                     "persist_state": "session",
