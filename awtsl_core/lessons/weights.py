@@ -8,11 +8,11 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
 from awtsl_core.evaluation.result import Result
-from awtsl_core.insight.awtsl import trusted_dimensions
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import PENALTIES, Lesson, View, awtsl_sum
 from awtsl_core.lessons.sweep import HEIGHT, Strip, score_strip, strip, sweep_figure, titled_axis
 from awtsl_core.methods.awtsl import AWTSL
+from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.linalg import row_norms
 from awtsl_core.plots.canvas import Spec, figure, heading
 from awtsl_core.plots.palette import curve_colors
@@ -50,7 +50,7 @@ def _curves(results: list[Result], measure: Strip, lesson: Lesson[list[Result]],
 
 def _draw_alpha(results: list[Result], now: int) -> View:
     weights = [cast("AWTSL", result.method).W_ for result in results]
-    trusted, color = [trusted_dimensions(W) for W in weights], _COLORS["weights"]
+    trusted, color = [trusted_dimensions(W.T) for W in weights], _COLORS["weights"]
     return View(
         awtsl_sum(_OBJECTIVE, "weights", "spread the trust"),
         _matrix_figure(weights[now], "W: each column sums to 1", "dimension", color, 4 / _DIMENSIONS),
