@@ -1,5 +1,7 @@
 """The largest eigenpairs of symmetric matrices. Values come largest first, and vectors as columns."""
 
+from contextlib import suppress
+
 import numpy as np
 import scipy.linalg
 import scipy.sparse.linalg
@@ -7,7 +9,7 @@ import scipy.sparse.linalg
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
 #: Lanczos iteration beats a dense solver when the matrix has this many rows for each pair wanted.
-_ROWS_A_PAIR = 20
+_ROWS_A_PAIR = 8
 
 #: A residual below this share of the largest eigenvalue counts as solved.
 _TOLERANCE = 1e-10
@@ -17,11 +19,14 @@ def leading(A: np.ndarray, k: int) -> Eigenpairs:
     """The k largest eigenpairs, or all if there are fewer."""
     size = len(A)
     if size > max(_ROWS_A_PAIR * k, 400):
-        values, vectors = _lanczos(A, k)
-    elif size < 4 * k:
-        values, vectors = np.linalg.eigh(A)
-    else:
-        values, vectors = scipy.linalg.eigh(A, subset_by_index=(max(size - k, 0), size - 1), check_finite=False)
+        with suppress(scipy.sparse.linalg.ArpackError):  # it stalls on a flat spectrum, or a rank below k
+            return _largest(*_lanczos(A, k), k)
+    if size < 4 * k:
+        return _largest(*np.linalg.eigh(A), k)
+    return _largest(*scipy.linalg.eigh(A, subset_by_index=(size - k, size - 1), check_finite=False), k)
+
+
+def _largest(values: np.ndarray, vectors: np.ndarray, k: int) -> Eigenpairs:
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 
@@ -30,7 +35,7 @@ def _lanczos(A: np.ndarray, k: int) -> Eigenpairs:
     symv, columns = scipy.linalg.get_blas_funcs("symv", (A,)), np.asfortranarray(A.T)
     operator = scipy.sparse.linalg.LinearOperator(A.shape, lambda v: symv(1, columns, v), dtype=A.dtype)
     start = np.random.default_rng(0).standard_normal(len(A))
-    return scipy.sparse.linalg.eigsh(operator, k, which="LA", v0=start, tol=_TOLERANCE)
+    return scipy.sparse.linalg.eigsh(operator, k, which="LA", v0=start, tol=_TOLERANCE / 100, maxiter=15)
 
 
 def leading_after_downdate(A: np.ndarray, known: Eigenpairs, W: np.ndarray, k: int) -> Eigenpairs:

@@ -37,13 +37,14 @@ class Problem:
 
     def __init__(self, X: np.ndarray, kernel: str) -> None:
         self.X, self.kernel = X.astype(float), kernel
-        if kernel == "rbf":
-            K = rbf_kernel(self.X, gamma=1)
-            self.centre = K.mean(axis=0)
-            self.Z = K - self.centre[:, None]
+        wide = len(X) <= X.shape[1]
+        if kernel == "rbf" or (kernel == "linear" and wide):
+            self.Z = rbf_kernel(self.X, gamma=1) if kernel == "rbf" else self.X @ self.X.T
+            self.centre = self.Z.mean(axis=0)
+            self.Z -= self.centre[:, None]
         else:
             centred = self.X - self.X.mean(axis=0)
-            root = centred.T if len(X) <= X.shape[1] else symmetric_power(centred.T @ centred, 0.5)
+            root = centred.T if wide else symmetric_power(centred.T @ centred, 0.5)
             self.Z = self.X @ root if kernel == "linear" else root
         self.gram = self.Z.T @ self.Z
         self._spectra: Memo[Eigenpairs] = Memo(2)

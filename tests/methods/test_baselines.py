@@ -310,6 +310,15 @@ def test_every_route_to_the_leading_eigenpairs_agrees(size, k):
         assert_allclose((A - W @ W.T) @ vectors, vectors * values, atol=1e-6)
 
 
+@pytest.mark.parametrize("name", ["tca", "jda", "tjm"])
+def test_many_clips_of_low_rank_give_that_many_dimensions(name):
+    Xs, ys, Xt, _ = corpora(3, 400, 200)
+    wide = np.random.default_rng(0).normal(size=(3, 700))
+    model = method_class(name)(n_components=5).fit(Xs @ wide, ys, Xt @ wide)
+    assert model.target_embedding_.shape == (200, 3)
+    assert "3 dimensions" in model.notes_[0]
+
+
 def test_a_graph_in_pieces_is_joined_by_its_shortest_links():
     X = np.array([0, 1, 10, 11, 100, 101, 110, 111.0])[:, None]
     graph = graphs.connected(graphs.neighbour_graph(X, 1), X)
