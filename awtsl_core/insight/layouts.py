@@ -10,6 +10,7 @@ from awtsl_core.evaluation.result import Result
 from awtsl_core.evaluation.task import Task, subsample
 from awtsl_core.insight.tsne import WARM, tsne
 from awtsl_core.memo import Memo
+from awtsl_core.methods.linalg import leading_directions
 
 #: More points than this hide each other and slow the browser, so a sample stands for them.
 MOST_POINTS = 2_500
@@ -45,9 +46,7 @@ def unadapted_layout(result: Result, check: Check = lambda: None) -> np.ndarray:
     def lay_out() -> np.ndarray:
         X = shown_features(result)
         X -= X.mean(axis=0)
-        start = np.random.default_rng(experiment.seed).standard_normal((len(X), 2), dtype=np.float32)
-        for _ in range(6):  # towards the first two principal components
-            start = np.linalg.qr(X @ (X.T @ start))[0]
+        start = X @ leading_directions(X, 2, 6, np.random.default_rng(experiment.seed))
         return tsne(X, start, check=check)
 
     return _unadapted.get(

@@ -63,7 +63,7 @@ class AWTSL(Method):
 
     def _automatic(self, data: Domains) -> dict[str, Value]:
         """β follows the level that switches Z off, as a lasso's weight does, rounded to a slider stop."""
-        mean, axes, singular = principal_axes(data, self.n_components)
+        mean, axes, singular = principal_axes(data, self.n_components, rough=True)
         Y = data.X @ (axes / singular) - mean @ (axes / singular)
         E = Y[data.ns :]
         W = steps.update_w(E, AWTSL.alpha)
@@ -74,7 +74,7 @@ class AWTSL(Method):
 
     def _start(self, data: Domains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The centred data, and the principal axes with their singular values."""
-        self.mean_, axes, singular = principal_axes(data, self.n_components)
+        self.mean_, axes, singular = principal_axes(data, self.n_components, rough=True)
         self._components(len(singular))
         self.start_norms_ = row_norms(axes / singular)
         return data.X - self.mean_, axes, singular

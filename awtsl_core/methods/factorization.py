@@ -17,7 +17,7 @@ import numpy as np
 import scipy.optimize
 
 from awtsl_core.methods.base import Domains, Method, Terms
-from awtsl_core.methods.linalg import row_norms, symmetric_power, unit_rows
+from awtsl_core.methods.linalg import leading_directions, row_norms, symmetric_power, unit_rows
 from awtsl_core.methods.params import count
 
 #: Standard scores are clipped here before they are mapped onto [0, 1].
@@ -131,12 +131,7 @@ def _start(means: np.ndarray, sizes: np.ndarray, k: int, rng: np.random.Generato
     """
     centre = sizes @ means / sizes.sum()
     centred = means - centre
-    weighted = centred * np.sqrt(sizes)[:, None]
-    sketch = rng.standard_normal((len(means), k - 1), dtype=np.float32)
-    for _ in range(3):  # subspace iteration: rough directions are enough
-        directions = weighted.T @ sketch
-        directions = directions @ symmetric_power(directions.T @ directions, -0.5)
-        sketch = weighted @ directions
+    directions = leading_directions(centred * np.sqrt(sizes)[:, None], k - 1, 3, rng)
     corners = np.linalg.qr(np.column_stack([np.ones(k), rng.standard_normal((k, k - 1))]))[0][:, 1:]
     radius = 0.5 * np.sqrt(means.shape[1])
     atoms = np.maximum(centre + radius * corners @ directions.T, 1e-6)

@@ -5,32 +5,44 @@ import scipy.linalg
 
 from awtsl_core.memo import Memo
 from awtsl_core.methods.base import Domains
-from awtsl_core.methods.linalg import fix_signs
+from awtsl_core.methods.linalg import fix_signs, leading_directions
 
 Axes = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 #: Axes are found in batches of this many, so that most moves of a dimension slider find theirs ready.
 _BATCH = 100
 
+_ROUNDS = 6
+
 _found: Memo[Axes] = Memo(100e6, lambda axes: axes[1].nbytes)
 
 
-def principal_axes(data: Domains, k: int) -> Axes:
-    """The mean, the first min(k, rank) axes as columns, and their singular values. Do not write to them."""
+def principal_axes(data: Domains, k: int, *, rough: bool = False) -> Axes:
+    """The mean, the first min(k, rank) axes as columns, and their singular values. Do not write to them.
+
+    `rough` axes serve as a solver's start. They are orthonormal and uncorrelated, and hold nearly as much variance
+    as the true ones, for a third of the time.
+    """
     batch = -(-k // _BATCH) * _BATCH
-    mean, axes, singular = _found.get((data.fingerprint, batch), lambda: _decompose(data.X, batch))
+    rough = rough and min(data.X.shape) > 4 * batch
+    mean, axes, singular = _found.get((data.fingerprint, batch, rough), lambda: _decompose(data.X, batch, rough))
     return mean, axes[:, :k], singular[:k]
 
 
-def _decompose(X: np.ndarray, k: int) -> Axes:
-    """Through the smaller of the two Gram matrices, which is several times quicker than an SVD."""
+def _decompose(X: np.ndarray, k: int, rough: bool) -> Axes:
+    """Through a Gram matrix, which is several times quicker than an SVD."""
     mean = X.mean(axis=0)
     centred = X - mean
-    wide = X.shape[0] < X.shape[1]
-    gram = centred @ centred.T if wide else centred.T @ centred
-    size = len(gram)
-    wanted = max(size - k, 0), size - 1
-    values, vectors = scipy.linalg.eigh(gram.T, subset_by_index=wanted, overwrite_a=True, check_finite=False)
+    wide = X.shape[0] < X.shape[1] and not rough
+    if rough:
+        basis = np.linalg.qr(leading_directions(centred, k + 12, _ROUNDS, np.random.default_rng(0)))[0]
+        scores = centred @ basis
+        values, vectors = np.linalg.eigh(scores.T @ scores)
+        values, vectors = values[-k:], basis @ vectors[:, -k:]
+    else:
+        gram = centred @ centred.T if wide else centred.T @ centred
+        wanted = max(len(gram) - k, 0), len(gram) - 1
+        values, vectors = scipy.linalg.eigh(gram.T, subset_by_index=wanted, overwrite_a=True, check_finite=False)
     # A Gram matrix squares the rounding error: eigenvalues this near to it are not directions of the data.
     real = values > values[-1] * np.finfo(X.dtype).eps * 100
     singular, vectors = np.sqrt(values[real][::-1]), np.ascontiguousarray(vectors[:, real][:, ::-1])

@@ -5,8 +5,10 @@ from scipy.optimize import minimize
 from awtsl_core.methods import awtsl_steps as steps
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_literal import LiteralAWTSL
+from awtsl_core.methods.base import Domains
 from awtsl_core.methods.linalg import row_norms, symmetric_power, unit_rows
 from awtsl_core.methods.pca import PCA
+from awtsl_core.methods.principal import principal_axes
 
 
 @pytest.fixture
@@ -189,3 +191,13 @@ def test_the_printed_steps_lose_the_constraint_and_say_so(data):
     assert fit.history_["features"][-1] < 1e-6 * AWTSL(n_components=20).fit(*data).history_["features"][-1]
     assert "rescaled" in fit.notes_[-1]
     assert fit.transform(data[2]) == pytest.approx(fit.target_embedding_, abs=1e-4)
+
+
+@pytest.mark.parametrize("rank", [7, 450])
+def test_the_rough_start_is_white_and_holds_nearly_all_of_pcas_variance(rng, rank):
+    X = ((rng.normal(size=(500, rank)) / np.arange(1, rank + 1) ** 0.5) @ rng.normal(size=(rank, 450))).astype("f4")
+    data = Domains(X, np.arange(250) % 2, np.full(250, ""), np.full(250, ""))
+    mean, axes, singular = principal_axes(data, 100, rough=True)
+    Y = (X - mean) @ axes / singular
+    assert np.abs(Y.T @ Y - np.eye(min(rank, 100))).max() < 1e-3
+    assert np.sum(singular**2) > 0.995 * np.sum(np.linalg.svd(X - mean)[1][:100] ** 2)
