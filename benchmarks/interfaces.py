@@ -22,7 +22,7 @@ WATCH = """() => {
   const plots = ['t-SNE plots', 'Confusion matrices', 'Convergence curves'];
   const drawn = (name) => {
     const plot = document.querySelector(`[aria-label="${name}"] .js-plotly-plot`);
-    return plot?.querySelector('.scatterlayer .trace') ? JSON.stringify(plot.data.map((t) => t.text ?? t.y[0])) : null;
+    return plot?.querySelector('.scatterlayer .trace') ? JSON.stringify(plot.data.map((t) => t.text ?? t.y?.at(-1))) : null;
   };
   const cards = () => document.querySelector('.st-key-scores').textContent;
   const before = {cards: cards(), plots: plots.map(drawn)};

@@ -28,13 +28,10 @@ def fix_signs(vectors: np.ndarray) -> np.ndarray:
     return vectors * np.where(largest < 0, -1, 1).astype(vectors.dtype)
 
 
-def symmetric_power(A: np.ndarray, power: float, floor: float = 0) -> np.ndarray:
-    """A positive semi-definite matrix to a real power.
-
-    Eigenvalues are raised to `floor` times the largest, and at least to the level of rounding.
-    """
+def symmetric_power(A: np.ndarray, power: float) -> np.ndarray:
+    """A positive semi-definite matrix to a real power. Eigenvalues lost in rounding are raised to its level."""
     values, vectors = np.linalg.eigh(A)
-    lowest = max(values[-1] * max(floor, np.finfo(A.dtype).eps), np.finfo(A.dtype).tiny ** 0.5)
+    lowest = max(values[-1] * np.finfo(A.dtype).eps, np.finfo(A.dtype).tiny ** 0.5)
     return (vectors * np.maximum(values, lowest) ** power) @ vectors.T
 
 
@@ -45,9 +42,8 @@ def leading_directions(A: np.ndarray, k: int, rounds: int, rng: np.random.Genera
     """
     sketch = rng.standard_normal((len(A), k), dtype=np.float32)
     for done in range(1, rounds + 1):
-        directions = A.T @ sketch
-        precise = directions.astype(float)
-        directions = directions @ symmetric_power(precise.T @ precise, -0.5, np.finfo(A.dtype).eps ** 2).astype(A.dtype)
+        directions = (A.T @ sketch).astype(float)
+        directions = (directions @ symmetric_power(directions.T @ directions, -0.5)).astype(A.dtype)
         if done < rounds:
             sketch = A @ directions
     return directions
