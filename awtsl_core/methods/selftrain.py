@@ -11,9 +11,10 @@ from awtsl_core.memo import Memo, digest
 from awtsl_core.methods.base import Domains, Method, Terms
 from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.params import amount, count, weight
+from awtsl_core.methods.selftrain_confidence import agreement, separation, sharpness
 from awtsl_core.methods.selftrain_ridge import LeaveOut, Ridge
 
-_SOURCE_ONLY_RIDGE = 0.0075  # per unit of the clips' total weight
+_SOURCE_ONLY_RIDGE = 0.012  # per unit of the clips' total weight
 _SETTLED = 1e-3  # the mean change of a soft label at which the rounds stop
 
 
@@ -35,6 +36,15 @@ _regressions: Memo[LeaveOut] = Memo(100e6, lambda regression: regression.nbytes)
 
 def _spread(scores: np.ndarray) -> float:
     return max(float(scores.std()), 1e-6)
+
+
+def _pull(anchor: float, agreed: float, data: Domains) -> float:
+    """The weight of the source's own verdict: high where the target's structure is weak evidence.
+
+    That is so with few clips, with hardly more dimensions than classes, and once the labels have drifted far.
+    """
+    few_dimensions = 2 * (data.n_classes / data.X.shape[1]) ** 2
+    return anchor * ((70 / data.nt) ** 1.5 + few_dimensions + 3 * max(0, 0.62 - agreed))
 
 
 def _centred(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
@@ -61,7 +71,8 @@ class SelfTraining(Method):
     would count their own soft labels. docs/accuracy.md gives the steps and what each adds.
 
     Attributes:
-        agreement_: The share of target clips whose label is the one that the source alone gives them.
+        agreement_: How far the target's own labels agree with the source-only ones, from 0 (chance) to 1.
+        separation_: How clearly the target's scores cluster; 1 is no more than a Gaussian cloud does.
     """
 
     name = "selftrain"
@@ -76,29 +87,27 @@ class SelfTraining(Method):
     monitors: ClassVar[dict[str, str]] = {"change": "Change of the soft labels"}
     classifies = True
 
-    #: How much of the first scores comes from the joint regression, and of later ones from nearness to class means.
-    whitened_start: ClassVar[float] = 0.5
-    nearest_mean: ClassVar[float] = 0.6
+    whitened_start: ClassVar[float] = 0.5  #: the joint regression's part in the first scores
+    nearest_mean: ClassVar[float] = 0.6  #: the part of later scores that is nearness to each class's mean
+    prior: ClassVar[float] = 0.1  #: the weight of each class's share of the target, as last estimated
 
-    lam: float = weight(0.5, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.")
+    lam: float = weight(0.4, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.")
     mu: float = weight(1.0, "μ", 0.01, 100, "How much the source counts beside the target's soft labels.")
-    temperature: float = weight(0.4, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.")
-    speaker_weight: float = amount(0.4, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.")
-    anchor: float = weight(
-        20.0, "a", 1, 1000, "With this many target clips, the source's own verdict gets half the say.", zero=True
-    )
-    max_iter: int = count(20, "rounds", 1, 100, "The most rounds of relabelling.")
+    temperature: float = weight(0.25, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.")
+    speaker_weight: float = amount(0.45, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.")
+    anchor: float = weight(1.0, "a", 0.01, 100, "Pull towards the labels that the source alone gives.", zero=True)
+    max_iter: int = count(30, "rounds", 1, 100, "The most rounds of relabelling.")
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Rows of the embedding as probabilities of `classes_`."""
-        return softmax(scores.astype(float), axis=1)
+        """Rows of the embedding as probabilities of `classes_`, as sharp as this fit's own evidence warrants."""
+        return softmax(sharpness(self.agreement_, self.separation_) * np.asarray(scores, dtype=float), axis=1)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         lam, mu, temperature, speaker_weight, anchor = (
             float(self.params_[name]) for name in ("lambda", "mu", "temperature", "speaker_weight", "anchor")
         )
         known = _prepared.get(data.fingerprint, lambda: _prepare(data))
-        weights = mu * (80 + data.nt / 20) * known.shares
+        weights = mu * (60 + data.nt / 25) * known.shares
         regression = _regressions.get(
             (data.fingerprint, digest(data.target_speakers), lam, mu),
             lambda: LeaveOut(known.X, known.Ys, weights, data.target_speakers, lam),
@@ -114,17 +123,22 @@ class SelfTraining(Method):
             refit = regression.refit(soft - soft.mean(axis=0))
             scores = refit.scores + speaker_weight * refit.speaker_scores
             mixing, bias = self._readout(scores, soft)
-            scores = scores @ mixing + bias + anchor / data.nt * known.scores
+            scores = scores @ mixing + bias
+            self.agreement_ = agreement(scores, known.scores)
+            pull = _pull(anchor, self.agreement_, data)
+            priors = self.prior * np.log(data.n_classes * soft.mean(axis=0) + 0.1)  # lets an absent class fade
+            priors -= priors.mean()
+            scores += pull * known.scores + priors
             scale = 1 / _spread(scores)
             previous, soft = soft, softmax(scores * (scale / temperature), axis=1)
 
-            self.agreement_ = float(np.mean(scores.argmax(axis=1) == known.scores.argmax(axis=1)))
-            self._W = scale * (refit.W @ mixing + anchor / data.nt * known.W)
-            self._bias = scale * bias
+            self._W = scale * (refit.W @ mixing + pull * known.W)
+            self._bias = scale * (bias + priors)
             self._speaker_W, self._speaker_mixing = refit.speaker_W, scale * speaker_weight * mixing
             source_scores = known.X[: data.ns] @ np.hstack([refit.W, self._W])
             source_fit, source_scores = np.hsplit(source_scores, 2)
             self._scores = np.concatenate([source_scores + self._bias, scale * scores])
+            self.separation_ = separation(scores)
             terms = {
                 "source": weights @ np.sum((source_fit - known.Ys) ** 2, axis=1),
                 "target": squared_norm(refit.residuals),

@@ -1,0 +1,195 @@
+"""The tables of docs/accuracy.md. Run `python -m benchmarks.accuracy`, or name some: `... accuracy pairs awkward`."""
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cache
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from awtsl_core.dataset import Dataset
+from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.result import Result
+from awtsl_core.evaluation.running import evaluate
+from awtsl_core.evaluation.task import PAPERS_EMOTIONS, make_task
+from awtsl_core.loading import load_dataset
+from awtsl_core.methods.selftrain import SelfTraining
+from benchmarks.timing import NAMES, corpus, print_table
+
+FEATURES = ("is10", "whisper-base", "whisper-small")
+PAIRS = [((source,), target) for source, target in itertools.permutations(NAMES, 2)]
+POOLED = [(tuple(name for name in NAMES if name != target), target) for target in NAMES]
+
+#: Makes an awkward target from a whole one; the number tells one draw from another.
+Change = Callable[[Dataset, np.random.Generator, int], Dataset]
+
+
+def _skewed(target: Dataset, rng: np.random.Generator, emotion: str) -> Dataset:
+    common, rest = np.flatnonzero(target.labels == emotion), np.flatnonzero(target.labels != emotion)
+    return target.take(np.concatenate([common, rng.choice(rest, len(common), replace=False)]))
+
+
+def _three_clips(target: Dataset, rng: np.random.Generator, draw: int) -> Dataset:
+    own = (np.flatnonzero(target.speakers == name) for name in np.unique(target.speakers))
+    return target.take(np.concatenate([rng.choice(rows, 3, replace=False) for rows in own]))
+
+
+def _single_emotion(target: Dataset, rng: np.random.Generator, every: int) -> Dataset:
+    """One speaker in `every` keeps a single emotion, and the emotions take turns."""
+    names, index = np.unique(target.speakers, return_inverse=True)
+    turn = rng.permutation(len(names))[index]
+    return target.take((turn % every > 0) | (target.labels == np.array(PAPERS_EMOTIONS)[turn // every % 5]))
+
+
+#: Name → how many draws each pair gets, and the change. Labels shape these targets, but no fit sees them.
+AWKWARD: dict[str, tuple[int, Change]] = {
+    "Half the clips angry": (5, lambda target, rng, _: _skewed(target, rng, "anger")),
+    "Half of another emotion": (4, lambda target, rng, draw: _skewed(target, rng, PAPERS_EMOTIONS[draw + 1])),
+    "Speakers unknown": (1, lambda target, *_: replace(target, speakers=np.full(len(target), ""))),
+    "Three clips a speaker": (5, _three_clips),
+    "One emotion a speaker": (5, lambda target, rng, _: _single_emotion(target, rng, 1)),
+    "One emotion for half the speakers": (2, lambda target, rng, _: _single_emotion(target, rng, 2)),
+    "An emotion missing": (5, lambda target, _, draw: target.take(target.labels != PAPERS_EMOTIONS[draw])),
+    "Twenty clips": (10, lambda target, rng, _: target.take(rng.choice(len(target), 20, replace=False))),
+}
+
+
+@cache
+def _dataset(name: str, features: str) -> Dataset:
+    return load_dataset(corpus(name), features)
+
+
+def _results(
+    features: str,
+    pairs: Sequence[tuple[tuple[str, ...], str]] = PAIRS,
+    case: str = "",
+    emotions: Sequence[str] = PAPERS_EMOTIONS,
+    **settings: Any,
+) -> Iterator[Result]:
+    draws, change = AWKWARD[case] if case else (1, lambda target, *_: target)
+    for (number, (sources, name)), draw in itertools.product(enumerate(pairs), range(draws)):
+        target = _dataset(name, features)
+        target = change(target.take(np.isin(target.labels, emotions)), np.random.default_rng([number, draw]), draw)
+        task = make_task([_dataset(source, features) for source in sources], target, emotions)
+        yield evaluate(task, Experiment(sources, name, features=features, **{"method": "selftrain"} | settings))
+
+
+def _uars(results: Iterable[Result]) -> list[float]:
+    return [100 * result.score.uar for result in results if result.score]
+
+
+def _mean(features: str, **settings: Any) -> str:
+    return f"{np.mean(_uars(_results(features, **settings))):.1f}"
+
+
+def _by_features(title: str, rows: dict[str, dict[str, Any]]) -> None:
+    lines = ([label, *(_mean(features, **settings) for features in FEATURES)] for label, settings in rows.items())
+    print_table(title, ["Set-up", *FEATURES], lines)
+
+
+def pairs() -> None:
+    def rows() -> Iterator[list[str]]:
+        for features, method in itertools.product(FEATURES, ("none", "selftrain")):
+            uars = _uars(_results(features, method=method))
+            yield [features, method, *(f"{uar:.1f}" for uar in [*uars, np.mean(uars)])]
+
+    print_table("The six pairs", ["Features", "Method", *(f"{s} → {t}" for (s,), t in PAIRS), "Mean"], rows())
+
+
+def awkward() -> None:
+    setups = [{"method": "none", "normalize": "corpus"}, {"method": "none"}, {}]
+    print_table(
+        "Awkward targets: none per corpus / none / selftrain",
+        ["Target", *FEATURES],
+        (
+            [case, *(" / ".join(_mean(features, case=case, **setup) for setup in setups) for features in FEATURES)]
+            for case in AWKWARD
+        ),
+    )
+
+
+def ingredients() -> None:
+    _by_features(
+        "Normalisation and self-training",
+        {
+            "none, source's statistics": {"method": "none", "normalize": "source"},
+            "none, per corpus": {"method": "none", "normalize": "corpus"},
+            "none, per speaker": {"method": "none"},
+            "selftrain, per corpus": {"normalize": "corpus"},
+            "selftrain, per speaker, one round": {"params": {"max_iter": 1}},
+            "selftrain, per speaker": {},
+        },
+    )
+
+    def rows() -> Iterator[list[str]]:
+        for part in ("nothing", "whitened_start", "speaker_weight", "nearest_mean", "prior", "anchor"):
+            slider = part in SelfTraining.parameters()
+            with nullcontext() if slider or part == "nothing" else patch.object(SelfTraining, part, 0.0):
+                params = {part: 0} if slider else {}
+                cases = (_mean(FEATURES[1], case=case, params=params) for case in hard)
+                yield [part, *(_mean(features, params=params) for features in FEATURES), *cases]
+
+    hard = ("Half the clips angry", "An emotion missing")
+    print_table("One part of selftrain set to 0", ["Without", *FEATURES, *(f"{case} (base)" for case in hard)], rows())
+
+
+def subspaces() -> None:
+    _by_features(
+        "Self-training as the classifier",
+        {
+            f"{method}, {classifier}": {"method": method, "classifier": classifier}
+            for method, classifier in itertools.product(("awtsl", "tsnmf"), ("svm", "selftrain"))
+        },
+    )
+
+
+def others() -> None:
+    variants: dict[str, dict[str, Any]] = {
+        "Two sources pooled": {"pairs": POOLED},
+        "Holdout protocol": {"protocol": "holdout"},
+        "Anger, happiness, neutral, sadness": {"emotions": ("anger", "happiness", "neutral", "sadness")},
+        "The five and neutral": {"emotions": (*PAPERS_EMOTIONS, "neutral")},
+    }
+    _by_features(
+        "Other sources, protocols and emotions",
+        {
+            f"{label}: {method}": settings | {"method": method}
+            for (label, settings), method in itertools.product(variants.items(), ("none", "selftrain"))
+        },
+    )
+
+
+def _calibration(result: Result) -> list[float]:
+    """Accuracy, mean confidence, calibration error over ten equal-width bins, and accuracy of the surer half."""
+    right, confidence = result.predicted == result.task.target.labels, result.confidence
+    error = np.abs(np.bincount(np.minimum(10 * confidence, 9).astype(int), right - confidence)).sum() / len(right)
+    return [right.mean(), confidence.mean(), error, right[confidence >= np.median(confidence)].mean()]
+
+
+def calibration() -> None:
+    def rows() -> Iterator[list[str]]:
+        for features, case in itertools.product(FEATURES, ("", "Half the clips angry")):
+            figures = 100 * np.array([_calibration(result) for result in _results(features, case=case)])
+            accuracy, confidence, error, surer = (f"{mean:.1f}" for mean in figures.mean(axis=0))
+            yield [features, case or "Whole", accuracy, confidence, error, f"{figures[:, 2].max():.1f}", surer]
+
+    header = ["Features", "Target", "Accuracy", "Confidence", "Error", "Worst error", "Accuracy of the surer half"]
+    print_table("Calibration", header, rows())
+
+
+TABLES = {table.__name__: table for table in (pairs, awkward, ingredients, subspaces, others, calibration)}
+
+
+def main(names: Sequence[str] = ()) -> None:
+    if unknown := set(names) - TABLES.keys():
+        sys.exit(f"There is no table {', '.join(sorted(unknown))}; choose from {', '.join(TABLES)}.")
+    for name in names or TABLES:
+        TABLES[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
