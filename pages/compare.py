@@ -23,7 +23,8 @@ with st.container(key="explore"):
     if len(names) < 2:
         st.info("Choose at least two corpora. The Corpora page adds your own.", icon=":material/info:")
         st.stop()
-    datasets = require_datasets(names, plan.features)
+    with st.container():
+        datasets = require_datasets(names, plan.features)
     with setup:
         plan = study_comparing.choose_emotions(plan, datasets)
     corpora = dict(zip(names, datasets, strict=True))

@@ -26,7 +26,8 @@ with st.container(key="explore"):
         emotions = st.container()
         controls.setup_controls()
     names = [*experiment.source, experiment.target]
-    datasets = require_datasets(names, experiment.features)
+    with st.container():
+        datasets = require_datasets(names, experiment.features)
     with emotions:
         controls.emotion_picker(datasets)
     corpora = dict(zip(names, datasets, strict=True))

@@ -1,10 +1,11 @@
 """Studies as figures: a search's trials, and a comparison's gains. A trial's `customdata` is [its place]."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from awtsl_core.evaluation.result import SYNTHETIC
 from awtsl_core.export.summary import describe_params
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Param, show
@@ -28,7 +29,7 @@ _RINGS = {
 }
 
 
-def tuning_figure(tuning: Tuning, height: int = 400) -> go.Figure:
+def tuning_figure(tuning: Tuning, height: int = 430) -> go.Figure:
     """Heat maps for a sweep of two weights, curves for one, and otherwise each weight against the scores."""
     search, outcomes = tuning.search, dict(tuning.outcomes)
     rates = {"Circular score (reads no target label)": search.circular(outcomes)}
@@ -37,6 +38,7 @@ def tuning_figure(tuning: Tuning, height: int = 400) -> go.Figure:
     measures = {title: [None if rate is None else 100 * rate for rate in column] for title, column in rates.items()}
     hovers = [_hover(tuning, place, measures) for place in range(len(search.trials))]
     draw = _heat_maps if len(tuning.axes) == 2 else _profiles
+    meta = {"caveats": [SYNTHETIC] if tuning.task.synthetic else []}  # printed on a download
     traces, layout = draw(tuning, measures, hovers)
     margin = {"l": 4, "r": 4, "t": 26, "b": 70}
     return figure(
@@ -46,7 +48,7 @@ def tuning_figure(tuning: Tuning, height: int = 400) -> go.Figure:
         showlegend=True,
         legend=LEGEND_BELOW | {"itemsizing": "constant"},
         margin=margin,
-        dragmode=False,
+        meta=meta,
     )
 
 
@@ -62,7 +64,7 @@ def _heat_maps(tuning: Tuning, measures: Measures, hovers: list[str]) -> tuple[l
     swept = {place: cell for place, cell in cells.items() if place}
     side = min(280 / len(rows), 440 / len(columns))
     traces: list[Spec] = []
-    layout: Spec = {"annotations": []}
+    layout: Spec = {"annotations": [], "plot_bgcolor": "rgba(128,128,128,0.05)"}
     for panel, ((title, values), span) in enumerate(zip(measures.items(), spans(len(measures), 0.06), strict=True)):
         z = [[values[1 + column * len(rows) + row] for column in range(len(columns))] for row in range(len(rows))]
         shades = {"z": z, "colorscale": _SHADES, "showscale": False, "xgap": 2, "ygap": 2}
@@ -94,7 +96,7 @@ def _profiles(tuning: Tuning, measures: Measures, hovers: list[str]) -> tuple[li
     traces: list[Spec] = []
     layout: Spec = {"annotations": []}
     for row, ((title, values), height) in enumerate(
-        zip(measures.items(), spans(len(measures), 0.14)[::-1], strict=True)
+        zip(measures.items(), spans(len(measures), 0.16)[::-1], strict=True)
     ):
         layout["annotations"].append(heading(title, 0, height[1], "left"))
         for column, (name, width) in enumerate(zip(points[0], spans(len(points[0]), 0.03), strict=True)):
@@ -160,7 +162,7 @@ def _rings(tuning: Tuning, at: Mapping[int, tuple[float, float]], panel: int, si
 
 
 def _axis(param: Param) -> Spec:
-    return {"title": {"text": for_plotly(param.symbol), "standoff": 4}, "fixedrange": True}
+    return {"title": {"text": for_plotly(param.symbol), "standoff": 10}, "fixedrange": True}
 
 
 def _error(tuning: Tuning, place: int) -> str:
@@ -183,7 +185,7 @@ def _hover(tuning: Tuning, place: int, measures: Measures) -> str:
     return "<br>".join(map(for_plotly, lines))
 
 
-def gains_figure(summaries: Mapping[str, Summary], metric: str) -> go.Figure:
+def gains_figure(summaries: Mapping[str, Summary], metric: str, caveats: Sequence[str] = ()) -> go.Figure:
     """Each method's mean gain over no adaptation, with its interval."""
     gains = {name: summary.gain for name, summary in summaries.items() if summary.gain}
     above = [100 * (gain.high - gain.value) for gain in gains.values()]
@@ -201,6 +203,7 @@ def gains_figure(summaries: Mapping[str, Summary], metric: str) -> go.Figure:
     return figure(
         [trace],
         60 + 30 * len(gains),
+        meta={"caveats": list(caveats)},
         xaxis=zero | {"fixedrange": True},
         yaxis=rows | {"fixedrange": True},
         annotations=[heading(f"Gain in {metric}, with its 95% interval", 0.5)],

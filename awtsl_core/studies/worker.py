@@ -1,41 +1,38 @@
-"""What runs inside a local worker process. Its imports wait, so that the parent can start all its workers at once."""
+"""A local worker process. It reads pickles from its parent, the corpora and then trials, and writes back outcomes."""
 
 import os
 import pickle
-import signal
+import sys
 import threading
-import time
-from functools import cache
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
+from typing import Any
 
-if TYPE_CHECKING:
-    from awtsl_core.studies.trials import Corpora, Outcome, Trial
-
-_packed = b""
+from awtsl_core.studies.trials import run_trial
 
 
-def begin(packed_corpora: bytes, parent: int) -> None:
-    global _packed
-    _packed = packed_corpora
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends its workers
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+def main() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing a library prints gets into a reply
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    corpora = inbox.get()
+    while True:
+        outcome = run_trial(corpora, inbox.get())
+        try:
+            pickle.dump(outcome, replies)
+            replies.flush()
+        except OSError:
+            os._exit(1)
 
 
-def work(trial: "Trial") -> "Outcome":
-    from awtsl_core.studies.trials import run_trial
-
-    return run_trial(_corpora(), trial)
-
-
-@cache
-def _corpora() -> "Corpora":
-    global _packed
-    corpora, _packed = pickle.loads(_packed), b""
-    return corpora
+def _listen(inbox: SimpleQueue[Any]) -> None:
+    """The pipe closes when the parent ends, even if it is killed, and the worker then ends in mid-fit."""
+    try:
+        while True:
+            inbox.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(1)
 
 
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot end its workers. On POSIX they then get another parent, and can tell."""
-    while os.name != "posix" or os.getppid() == parent:
-        time.sleep(0.3)
-    os._exit(1)
+if __name__ == "__main__":
+    main()

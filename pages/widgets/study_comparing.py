@@ -7,6 +7,7 @@ from html import escape
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.corpora.demo import DEMO_NAMES
 from awtsl_core.dataset import Dataset
@@ -113,7 +114,7 @@ def _apply_preset(preset: str) -> None:
         _settings.write(name, value)
 
 
-def draw(comparison: Comparison) -> None:
+def draw(comparison: Comparison, bar: DeltaGenerator) -> None:
     report, pairs = Report(comparison), comparison.usable_pairs
     st.html(_STYLE)
     scores, recall, *published = st.tabs(
@@ -126,7 +127,8 @@ def draw(comparison: Comparison) -> None:
             with table:
                 _show(report.means())
             with plot:
-                charts.show(gains_figure(report.summaries, report.metric), "Gains over no adaptation", key="gains")
+                figure = gains_figure(report.summaries, report.metric, report.caveats())
+                charts.show(figure, "Gains over no adaptation", key="gains")
     with recall:
         if pairs:
             titles = [pair.title for pair in pairs]
@@ -134,7 +136,7 @@ def draw(comparison: Comparison) -> None:
     if report.paper:
         with published[0]:
             _show(published_table(report.paper))
-    with st.container(horizontal=True):
+    with bar:
         for suffix, (label, mime) in _FILES.items() if comparison.finished else ():
             download(label, partial(FORMATS[suffix], comparison), f"comparison{suffix}", mime)
         with st.popover("Command", icon=":material/terminal:"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.errors import Cancelled, InputError
 from awtsl_core.jobs import Job
@@ -36,10 +37,12 @@ _runs: dict[tuple[str | None, Hashable], _Run[Any]] = {}
 _lock = threading.Lock()
 
 
-def show(page: str, title: str, settings: Hashable, build: Callable[[], S], draw: Callable[[S], None]) -> None:
-    """The bar that runs, cancels and resumes the study, then `draw(study)`, again and again while trials finish.
+def show(
+    page: str, title: str, settings: Hashable, build: Callable[[], S], draw: Callable[[S, DeltaGenerator], None]
+) -> None:
+    """The bar that runs, cancels and resumes the study, then `draw`, again and again while trials finish.
 
-    `settings` must differ whenever `build` would give another study.
+    `draw` gets the study, and the bar to put its own buttons in. `settings` differs whenever `build`'s study would.
     """
     key = library().visitor, settings
     query = {name: st.query_params.get_all(name) for name in st.query_params}
@@ -68,15 +71,17 @@ def show(page: str, title: str, settings: Hashable, build: Callable[[], S], draw
     def body() -> None:
         if job and live and not job.running:
             st.rerun()
-        with st.container(horizontal=True, vertical_alignment="center", key="study-bar"):
+        bar = st.container(horizontal=True, vertical_alignment="center", key="study-bar")
+        with bar:
             if job and live:
                 _progress(study, job)
             elif _offer(study, job):
                 start()
                 st.rerun()
-        draw(study)
+        draw(study, bar)
 
-    _show_others(key)
+    with st.container():  # always there, so that the study keeps its place on the page
+        _show_others(key)
     body()
 
 
@@ -92,7 +97,7 @@ def _work(study: Study, job: Job[None]) -> None:
 
 def _progress(study: Study, job: Job[None]) -> None:
     done, total = len(study.outcomes), len(study.trials)
-    st.button("Cancel", icon=":material/stop_circle:", on_click=job.cancel, disabled=job.cancelled)
+    st.button("Cancel", "cancel-study", icon=":material/stop_circle:", on_click=job.cancel, disabled=job.cancelled)
     text = f"{done:,} of {total:,} trials"
     if (seconds := job.seconds_left) is not None:
         text += f", about {max(1, seconds):.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
@@ -108,7 +113,8 @@ def _offer(study: Study, job: Job[None] | None) -> bool:
         pressed = bool(failed) and st.button(f"Retry {failed:,} failed", icon=":material/refresh:")
         st.caption(f":material/check_circle: All {total:,} trials have ended.")
         return pressed
-    pressed = st.button("Resume" if done else "Run", icon=":material/play_arrow:", type="primary")
+    begun = job or done > 1  # the defaults' trial is shared by every search
+    pressed = st.button("Resume" if begun else "Run", icon=":material/play_arrow:", type="primary")
     if error and not isinstance(error, Cancelled):
         st.error(for_markdown(f"The run stopped: {error}"), icon=":material/error:")
     else:

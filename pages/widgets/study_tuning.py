@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.result import SYNTHETIC
@@ -60,7 +61,7 @@ def choose_search(experiment: Experiment, defaults: Mapping[str, Value]) -> tupl
     return experiment.replace(params=moved, selected_by=""), axes, trials
 
 
-def draw(tuning: Tuning) -> None:
+def draw(tuning: Tuning, bar: DeltaGenerator) -> None:
     with st.container(horizontal=True, key="scores"):
         for select in CHOICES if tuning.task.labelled else ("defaults", "circular"):
             _choice_card(tuning, select)
@@ -73,8 +74,9 @@ def draw(tuning: Tuning) -> None:
     st.caption(for_markdown(" ".join(_remarks(tuning))))
     for problem in tuning.problems():
         st.warning(for_markdown(problem), icon=":material/warning:")
-    with st.container(horizontal=True):
-        download("Trials (CSV)", lambda: trials_csv(tuning), "trials.csv", "text/csv")
+    with bar:
+        if tuning.outcomes:
+            download("Trials (CSV)", lambda: trials_csv(tuning), "trials.csv", "text/csv")
         with st.popover("Command", icon=":material/terminal:"):
             st.code(tune_command(tuning), "bash", wrap_lines=True)
 

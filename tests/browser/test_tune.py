@@ -28,8 +28,9 @@ def test_the_page_fills_in_by_itself_and_a_cell_opens_in_explore(page, app_url):
     expect(card(page, "optimistic")).to_have_text(f"{100 * trials.uar.max():.1f}")
 
     cell = chart(page, "Trials").locator(".textpoint").nth(2).bounding_box()
-    page.mouse.move(cell["x"], cell["y"])
-    page.mouse.click(cell["x"] + cell["width"] / 2, cell["y"] + cell["height"] / 2, delay=50)
+    page.mouse.move(cell["x"], cell["y"], steps=3)
+    expect(chart(page, "Trials").locator(".hovertext")).to_contain_text("β = 0.1, λ = 10")
+    page.mouse.click(cell["x"], cell["y"])
     expect(card(page, "TSDSL")).to_have_text(f"{100 * trials.uar[3]:.1f}")
     query = parse_qs(urlsplit(page.url).query)
     assert [float(query[name][0]) for name in ("beta", "lambda")] == [trials["beta"][3], trials["lambda"][3]]

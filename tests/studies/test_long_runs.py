@@ -35,7 +35,7 @@ def table(comparison, progress=lambda done, total: None, **where):
 
 
 def workers_of(pid):
-    return [child for child in psutil.Process(pid).children() if "popen_loky" in " ".join(child.cmdline())]
+    return [child for child in psutil.Process(pid).children() if "awtsl_core.studies.worker" in child.cmdline()]
 
 
 def cancel_after(trials):
