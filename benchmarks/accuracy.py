@@ -68,6 +68,7 @@ def _results(
     pairs: Sequence[tuple[tuple[str, ...], str]] = PAIRS,
     case: str = "",
     emotions: Sequence[str] = PAPERS_EMOTIONS,
+    method: str = "selftrain",
     **settings: Any,
 ) -> Iterator[Result]:
     draws, change = AWKWARD[case] if case else (1, lambda target, *_: target)
@@ -75,7 +76,7 @@ def _results(
         target = _dataset(name, features)
         target = change(target.take(np.isin(target.labels, emotions)), np.random.default_rng([number, draw]), draw)
         task = make_task([_dataset(source, features) for source in sources], target, emotions)
-        yield evaluate(task, Experiment(sources, name, features=features, **{"method": "selftrain"} | settings))
+        yield evaluate(task, Experiment(sources, name, method, features=features, **settings))
 
 
 def _uars(results: Iterable[Result]) -> list[float]:

@@ -17,7 +17,7 @@ NORMALIZATIONS = ("speaker", "corpus", "pooled", "source")
 _LIMIT = 2.0  # per-speaker z-scores are cut here: acoustic functionals have heavy tails
 _SPREAD_CLIPS = 10  # the corpus's spread counts as this many of a speaker's own clips
 _PROBE_CLIPS = 500  # of the source, to find the directions in which emotions differ
-_HALF_TRUST = 0.84  # the variety at which half of a speaker's mean is removed
+_VARIETY = (0.73, 0.95)  # a speaker's mean is kept below the first, and removed above the second
 _DAMPING = 0.1  # a direction with this share of the source's variance counts half
 _TINY = 1e-6
 
@@ -131,7 +131,9 @@ def _variety(Z: np.ndarray, speakers: _Groups, axes: np.ndarray, source_share: f
     total = emotion.own_total**own * emotion.total ** (1 - own)
     against_target = within / total / (overall.within / overall.total) ** 0.8
     # Voices that differ hugely make any speaker look monotonous beside the corpus, but not beside the source.
-    return np.maximum(against_target, within / overall.within / source_share)
+    # The more they differ, the more a voice left in would cost, and the less variety is asked for.
+    asked = source_share * np.interp(overall.within / overall.total, (0.05, 0.3), (0.7, 1))
+    return np.maximum(against_target, within / overall.within / asked)
 
 
 def _speakers(names: np.ndarray) -> _Groups | None:
@@ -189,7 +191,7 @@ class Normalizer:
         Zt, axes = self._target.scores(Xt), _emotion_axes(Zs, labels)
         centred = np.clip(centred, -_LIMIT, _LIMIT)
         share = (np.sum((centred @ axes) ** 2) + _TINY) / (np.sum(centred**2) + _TINY)
-        varied = 1 / (1 + (_HALF_TRUST / np.maximum(_variety(Zt, target, axes, share), _TINY)) ** 15)
+        varied = np.interp(_variety(Zt, target, axes, share), _VARIETY, (0, 1))
         variance, known = _Variance(Zt, target), target.names != ""
         trust = known * varied * variance.reliability
         offsets = (trust[:, None] * variance.means).astype(np.float32)

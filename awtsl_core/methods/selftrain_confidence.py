@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 # log sharpness = a + b·agreement + c·separation, fitted for the likelihood of being right; see docs/accuracy.md.
-_COEFFICIENTS = (-6.5, 3.3, 3.5)
+_COEFFICIENTS = (-6.8, 3.85, 3.6)
 _SHARPEST = 5.0
 
 

@@ -16,8 +16,13 @@ class Ridge:
         self._X = X * self._roots
         self._dual = len(X) < X.shape[1]
         gram = self._X @ self._X.T if self._dual else self._X.T @ self._X
-        gram[np.diag_indices_from(gram)] += max(ridge, 1e-6 * weights.sum())  # any less drowns in float32's rounding
-        self._factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)
+        diagonal = np.diag_indices_from(gram)
+        gram[diagonal] += ridge
+        try:
+            self._factor = cho_factor(gram.T, check_finite=False)
+        except np.linalg.LinAlgError:  # many equal rows, and a ridge so small that it drowned in their rounding
+            gram[diagonal] += 1e-3 * np.trace(gram)
+            self._factor = cho_factor(gram.T, check_finite=False)
 
     def fit(self, Y: np.ndarray) -> np.ndarray:
         """W, features × outputs, if the first rows have targets Y and the rest have 0."""
@@ -29,7 +34,7 @@ class Ridge:
         """For each row from `start` on, what a target of 1 there adds to W: rows × features."""
         if self._dual:
             picked = np.eye(len(self._X), len(self._X) - start, -start, self._X.dtype, order="F")
-            return self._roots[start:] * self._solve(picked).T @ self._X
+            return (self._roots[start:] * self._solve(picked).T) @ self._X
         return self._solve((self._roots[start:] * self._X[start:]).T).T
 
     def _solve(self, right: np.ndarray) -> np.ndarray:
@@ -66,19 +71,17 @@ class LeaveOut:
             parts = -(-len(rows) // _LARGEST_GROUP) if name and len(names) > 1 and len(rows) > 1 else 0
             for group in (rows[part::parts] for part in range(parts)):
                 hat = self._Xt[group] @ self._influence[group].T
-                self._groups.append((name, group, np.linalg.inv(np.eye(len(group), dtype=hat.dtype) - hat), parts))
-
-    @property
-    def nbytes(self) -> int:
-        return 2 * self._influence.nbytes
+                self._groups.append((name, parts, group, np.linalg.inv(np.eye(len(group), dtype=hat.dtype) - hat)))
+        self.nbytes = X.nbytes + self._influence.nbytes
 
     def refit(self, Yt: np.ndarray) -> Refit:
         W = self._source_W + (Yt.T @ self._influence).T
         residuals = Yt - self._Xt @ W
         alone = residuals / self._slack
-        speaker_scores, speaker_W = np.zeros_like(Yt), {}
-        for name, rows, inverse, parts in self._groups:
+        speaker_scores = np.zeros_like(Yt)
+        speaker_W: dict[str, np.ndarray] = {}
+        for name, parts, rows, inverse in self._groups:
             together = inverse @ residuals[rows]
             speaker_scores[rows] = together - alone[rows]
-            speaker_W[name] = speaker_W.get(name, 0) + (together.T @ self._influence[rows]).T / parts
+            speaker_W[name] = speaker_W.get(name, 0) + (together.T / parts @ self._influence[rows]).T
         return Refit(W, residuals, Yt - alone, speaker_scores, speaker_W)
