@@ -21,7 +21,7 @@ from benchmarks.timing import corpus, print_races, print_table, seconds
 _nudges = itertools.count(1)
 
 
-def first_fit_seconds(name: str, split: Split) -> float:
+def first_fit_seconds(name: str, split: Split, **params: str) -> float:
     """One number is changed before each fit, so that no fit finds another's work cached."""
     Xs, method = split.Xs.copy(), method_class(name)
 
@@ -29,11 +29,11 @@ def first_fit_seconds(name: str, split: Split) -> float:
         Xs[0, 0] = split.Xs[0, 0] + 1e-6 * next(_nudges)
 
     speakers = {"source_speakers": split.source_speakers, "target_speakers": split.target_speakers}
-    return seconds(lambda: method().fit(Xs, split.ys, split.Xt, **speakers), before=nudge)
+    return seconds(lambda: method.from_params(params).fit(Xs, split.ys, split.Xt, **speakers), before=nudge)
 
 
 def skada_tca_seconds(split: Split) -> float:
-    """With our kernel, dimension and weight, and to the same end: both corpora embedded."""
+    """With our dimension and weight, and to the same end: both corpora embedded."""
     from skada import TransferComponentAnalysisAdapter
 
     X, domains = np.concatenate([split.Xs, split.Xt]), np.repeat([1, -1], [len(split.Xs), len(split.Xt)])
@@ -47,7 +47,9 @@ def races() -> Iterator[tuple[str, float, str, float, str]]:
     for name in METHOD_NAMES:
         if name not in ("none", "awtsl-literal"):
             yield name, first_fit_seconds(name, split), "awtsl-literal", literal, "1×"
-    yield "tca", first_fit_seconds("tca", split), "skada's TCA", skada_tca_seconds(split), "2×"
+    peer = skada_tca_seconds(split)
+    for kernel in ("primal", "linear"):
+        yield f"tca, {kernel}", first_fit_seconds("tca", split, kernel=kernel), "skada's TCA, linear", peer, "2×"
 
 
 def large_fits(names: list[str], clips: int) -> Iterator[list[object]]:

@@ -35,6 +35,7 @@ class DR(Subspace):
     )
     terms: ClassVar[dict[str, str]] = {"mmd": "MMD", "variance": "−λ·variance", "strain": "ρ·strain on neighbours"}
     reconstruction = True
+    max_clips = 7_500
 
     lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.", zero=True)
     rho: float = weight(100.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.")

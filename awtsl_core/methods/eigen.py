@@ -20,13 +20,14 @@ def leading(A: np.ndarray, k: int) -> Eigenpairs:
     size = len(A)
     if size > max(_ROWS_A_PAIR * k, 400):
         with suppress(scipy.sparse.linalg.ArpackError):  # it stalls on a flat spectrum, or a rank below k
-            return _largest(*_lanczos(A, k), k)
+            return _largest(_lanczos(A, k), k)
     if size < 4 * k:
-        return _largest(*np.linalg.eigh(A), k)
-    return _largest(*scipy.linalg.eigh(A, subset_by_index=(size - k, size - 1), check_finite=False), k)
+        return _largest(np.linalg.eigh(A), k)
+    return _largest(scipy.linalg.eigh(A, subset_by_index=(size - k, size - 1), check_finite=False), k)
 
 
-def _largest(values: np.ndarray, vectors: np.ndarray, k: int) -> Eigenpairs:
+def _largest(ascending: Eigenpairs, k: int) -> Eigenpairs:
+    values, vectors = ascending
     return values[::-1][:k], np.ascontiguousarray(vectors[:, ::-1][:, :k])
 
 

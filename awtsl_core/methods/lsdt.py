@@ -30,7 +30,7 @@ class LSDT(Subspace):
     equation = r"\min_{Z,\,P^\top P=I}\ \|Z\|_1+\lambda_1\|P^\top X_t-P^\top XZ\|_F^2+\lambda_2\|X-PP^\top X\|_F^2"
     terms: ClassVar[dict[str, str]] = {"sparsity": "‖Z‖₁", "rebuild": "λ₁‖PᵀXt − PᵀXZ‖²", "lost": "λ₂‖X − PPᵀX‖²"}
     reconstruction = True
-    max_clips = 5_000
+    max_clips = 7_000
 
     lambda1: float = weight(10.0, "λ₁", 1e-2, 1e4, "How closely target clips are rebuilt; larger uses more clips.")
     lambda2: float = weight(10.0, "λ₂", 1e-2, 1e4, "How much variance is kept; a large value gives PCA.")

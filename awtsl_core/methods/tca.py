@@ -21,7 +21,7 @@ class TCA(Matching):
 
     lam: float = weight(1.0, "λ", 1e-4, 1e4, "Favours variance over matching means; a large value gives PCA.")
     n_components: int = dimensions(100)
-    kernel: str = kernels("linear", "primal", "rbf")
+    kernel: str = kernels("primal", "linear", "rbf")
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         mmd = self._match(self._problem(data), mmd_vector(data.ns, data.nt)[:, None])

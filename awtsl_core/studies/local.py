@@ -112,7 +112,7 @@ class _Worker:
                     pipe.close()
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start() -> Any:
     """With our import path, and in a session of its own, so that Ctrl-C reaches only the parent."""
     path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     return subprocess.Popen(

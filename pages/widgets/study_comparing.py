@@ -89,6 +89,8 @@ def choose_setup(plan: Plan) -> Plan:
     start, setup = plan.experiment("source", "target", "pca"), {}
     for name, (label, options) in _SETUP.items():
         setup[name] = _settings.one(label, name, {one: controls.TITLES[one] for one in options}, getattr(start, name))
+    sizes = {0: "All", **{size: f"{size:,}" for size in (250, 500, 1000, 2500, 5000)}}
+    setup["max_clips"] = _settings.one("Most clips a side", "max_clips", sizes, 0, help="Takes a stratified subsample.")
     metric = _settings.one("Score", "metric", {"uar": "UAR", "accuracy": "Accuracy"}, plan.metric)
     return replace(plan, setup={**plan.setup, **setup}, metric=metric)
 
