@@ -97,11 +97,13 @@ class Whisper:
         return Path(found) if isinstance(found, str) else None
 
     def _download(self) -> Path:
-        from huggingface_hub import constants, hf_hub_download
+        from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         print(self.download_notice(), file=sys.stderr, flush=True)
         constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
+            # With no network this fails at once, where the download would retry for over 20 s.
+            get_hf_file_metadata(hf_hub_url(self._repository, _FILE, revision=self._model.revision), token=False)
             return Path(hf_hub_download(self._repository, _FILE, revision=self._model.revision, token=False))
         except Exception as error:  # the hub's client passes on those of its transports, which share no base class
             cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from Hugging Face"
