@@ -28,7 +28,6 @@ class Dataset:
     labels: np.ndarray
     speakers: np.ndarray
     paths: np.ndarray  #: where the audio can be read; "" for a row of a table
-    contents: np.ndarray  #: equal for clips with the same sound, whatever their names and containers; "" in a table
     skipped: tuple[Skipped, ...] = ()
     features: str = ""  #: the feature set's name; "" for a table
     synthetic: bool = False
@@ -43,5 +42,5 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> Self:
         """The clips picked by an index array or a mask."""
-        per_clip = ("values", "files", "labels", "speakers", "paths", "contents")
+        per_clip = ("values", "files", "labels", "speakers", "paths")
         return replace(self, **{name: getattr(self, name)[rows] for name in per_clip})

@@ -50,7 +50,6 @@ def _dataset(corpus: Corpus, features: str, progress: Progress) -> Dataset:
         labels=labels,
         speakers=speakers,
         paths=paths,
-        contents=np.array(extracted.contents, dtype=object),
         skipped=(*corpus.skipped, *failures),
         features=features,
         synthetic=corpus.synthetic,

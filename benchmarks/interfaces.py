@@ -22,7 +22,8 @@ WATCH = """() => {
   const plots = ['t-SNE plots', 'Confusion matrices', 'Convergence curves'];
   const drawn = (name) => {
     const plot = document.querySelector(`[aria-label="${name}"] .js-plotly-plot`);
-    return plot?.querySelector('.scatterlayer .trace') ? JSON.stringify(plot.data.map((t) => t.text ?? t.y?.at(-1))) : null;
+    if (!plot?.querySelector('.scatterlayer .trace')) return null;
+    return JSON.stringify(plot.data.map((trace) => trace.text ?? trace.y?.at(-1)));
   };
   const cards = () => document.querySelector('.st-key-scores').textContent;
   const before = {cards: cards(), plots: plots.map(drawn)};
@@ -121,7 +122,7 @@ def memory_rows(browser: Browser, moves: int = 500) -> Iterator[tuple[int, str]]
 def crowd_row(browser: Browser, size: int = 10) -> tuple[str, str]:
     pair = corpus("ravdess"), corpus("emodb")
     alphas = [1e-4, 3e-4, 1e-3, 3e-3, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0][:size]
-    expected = [f"{100 * run(Experiment(*pair, params={'alpha': a, 'gamma': 2e-3})).score.uar:.1f}" for a in alphas]
+    expected = [f"{100 * run(Experiment(*pair, params={'alpha': a, 'gamma': 3e-3})).score.uar:.1f}" for a in alphas]
     pages = [new_page(browser) for _ in alphas]
     with running_app(home()) as app:
         for page, alpha in zip(pages, alphas, strict=True):

@@ -60,7 +60,6 @@ def make_corpus():
             labels=np.array(labels, dtype=object)[codes],
             speakers=np.array([f"s{voice}" for voice in voices], dtype=object),
             paths=nothing,
-            contents=nothing,
         )
 
     return make

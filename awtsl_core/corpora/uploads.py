@@ -39,7 +39,7 @@ def unpack(uploads: Sequence[Upload], folder: Path, room: int, progress: Progres
             if suffix_of(name) == ".zip" and not any(map(is_clutter, parts)):
                 members += _zip_members(archives, parts, file)
             else:
-                members.append(_Member(parts, size, partial(nullcontext[IO[bytes]], file)))
+                members.append(_Member(parts, size, partial(_kept_open, file)))
         if len(members) > limits.MAX_FILES:
             raise InputError(f"The upload holds more than the limit of {limits.MAX_FILES:,} files; add a part of it.")
         members = [m for m in members if suffix_of(m.parts[-1]) in SUFFIXES and not any(map(is_clutter, m.parts))]
@@ -114,3 +114,7 @@ def top_folder(folder: Path) -> Path:
     while len(inside := list(folder.iterdir())) == 1 and inside[0].is_dir():
         folder = inside[0]
     return folder
+
+
+def _kept_open(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(file)

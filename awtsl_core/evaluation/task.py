@@ -155,10 +155,9 @@ def _pool(corpora: Sequence[Dataset]) -> Dataset:
         synthetic=any(corpus.synthetic for corpus in corpora),
         files=np.array([tag + file for tag, corpus in tagged for file in corpus.files]),
         speakers=np.array([tag + speaker for tag, corpus in tagged for speaker in corpus.speakers]),
-        **{
-            name: np.concatenate([getattr(corpus, name) for corpus in corpora])
-            for name in ("values", "labels", "paths", "contents")
-        },
+        values=np.concatenate([corpus.values for corpus in corpora]),
+        labels=np.concatenate([corpus.labels for corpus in corpora]),
+        paths=np.concatenate([corpus.paths for corpus in corpora]),
     )
 
 

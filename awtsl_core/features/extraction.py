@@ -37,7 +37,6 @@ _in_use: WeakValueDictionary[str, Extractor] = WeakValueDictionary()
 class Extracted:
     values: np.ndarray  #: float32 and finite; one row for each usable path, in order
     columns: tuple[str, ...]
-    contents: np.ndarray  #: a digest of each row's sound, equal whatever the file's name and lossless format
     failures: dict[int, str]  #: index among the paths → why it has no row
 
 
@@ -102,7 +101,7 @@ class _Batch:
         self._settings = digest(settings)
         self._progress = progress
         self._store = Store()
-        self._settled: dict[int, tuple[str, bytes]] = {}  # index → content, outcome
+        self._settled: dict[int, bytes] = {}  # index → outcome
         self._unsaved: dict[str, bytes] = {}
         self._saved_at = time.monotonic()
         self._recent: Memo[bytes] = Memo(256)  # so that copies of a sound, in flight or unsaved, are extracted once
@@ -128,7 +127,7 @@ class _Batch:
         outcomes = self._store.get(map(self._sound_key, contents.values()))
         for index, content in contents.items():
             if outcome := outcomes.get(self._sound_key(content)):
-                self._settled[index] = content, outcome
+                self._settled[index] = outcome
 
     def name_columns(self, columns: tuple[str, ...]) -> None:
         self._columns = columns
@@ -147,12 +146,12 @@ class _Batch:
 
     def result(self) -> Extracted:
         settled = dict(sorted(self._settled.items()))
-        usable = [(content, outcome) for content, outcome in settled.values() if outcome.startswith(_VECTOR)]
+        usable = [outcome for outcome in settled.values() if outcome.startswith(_VECTOR)]
         values = np.empty((len(usable), len(self._columns)), np.float32)
-        for row, (_, outcome) in zip(values, usable, strict=True):
+        for row, outcome in zip(values, usable, strict=True):
             row[:] = np.frombuffer(outcome, "<f4", offset=1)
-        failures = {i: outcome[1:].decode() for i, (_, outcome) in settled.items() if outcome.startswith(_REFUSAL)}
-        return Extracted(values, self._columns, np.array([content for content, _ in usable], dtype=str), failures)
+        failures = {i: outcome[1:].decode() for i, outcome in settled.items() if outcome.startswith(_REFUSAL)}
+        return Extracted(values, self._columns, failures)
 
     def _settle(self, index: int, extractor: Extractor | None) -> None:
         path = self._paths[index]
@@ -160,7 +159,7 @@ class _Batch:
         try:
             signal = read_audio(path)
         except InputError as error:  # not stored: the next read may succeed
-            self._settled[index] = "", _REFUSAL + str(error).encode()
+            self._settled[index] = _REFUSAL + str(error).encode()
             return
         content = digest(signal)
         key = self._sound_key(content)
@@ -173,7 +172,7 @@ class _Batch:
             outcome = self._unsaved[key] = _outcome(extractor, signal)
             return outcome
 
-        self._settled[index] = content, self._recent.get(key, recall_or_extract)
+        self._settled[index] = self._recent.get(key, recall_or_extract)
         if stamp:
             self._unsaved[_file_key(path)] = f"{stamp} {content}".encode()
 

@@ -72,6 +72,6 @@ def _corpus(speakers: range, line: str) -> Dataset:
         voices, labels, _ = np.array(clips, dtype=str).T
         files, unknown = np.array(["/".join(map(str, clip)) for clip in clips]), np.full(len(clips), "")
         values = np.array([rows[clip] for clip in clips])
-        return Dataset(line, values, (), files, labels, voices, unknown, unknown, features="is09", synthetic=True)
+        return Dataset(line, values, (), files, labels, voices, unknown, features="is09", synthetic=True)
 
     return _corpora.get((speakers, line), make)

@@ -57,7 +57,7 @@ class AWTSL(Method):
     beta: float | None = weight(
         None, "β", 1e-6, 1e4, "How few source clips rebuild the target. The default follows the corpora's sizes."
     )
-    gamma: float = weight(1e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.")
+    gamma: float = weight(2e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.")
     n_components: int = count(100, "d", 2, 300, "Dimensions of the common subspace.")
     max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.")
 

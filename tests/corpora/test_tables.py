@@ -363,7 +363,7 @@ def test_limits(limit, word, read, tmp_path, monkeypatch):
 def dataset(values, texts):
     texts = np.array(texts, object)
     blank = np.full(len(texts), "", object)
-    return Dataset("t", values, ("=f0", 'a,"b"'), texts, texts, texts, blank, blank)
+    return Dataset("t", values, ("=f0", 'a,"b"'), texts, texts, texts, blank)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])

@@ -33,7 +33,7 @@ def test_the_shift_costs_accuracy_even_with_z_scores_by_speaker():
     for name in DEMO_NAMES[:2]:
         paths = sorted(demo_folder(name).rglob("*.wav"))
         extracted = extract(paths, "is10")
-        assert not extracted.failures and len(set(extracted.contents)) == 180
+        assert not extracted.failures and len(np.unique(extracted.values, axis=0)) == 180
         speakers, labels = np.array([path.parts[-3:-1] for path in paths]).T
         values = np.vstack([scale(extracted.values[speakers == one].astype(float)) for one in np.unique(speakers)])
         corpora.append((values, labels, speakers))

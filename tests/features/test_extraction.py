@@ -96,11 +96,11 @@ def test_the_rate_of_the_file_is_no_corpus_shift(save, vowel):
     assert np.isclose(*extract(paths, "is10").values, rtol=0.1).mean() > 0.97
 
 
-def test_the_same_sound_has_one_content_and_is_extracted_once(counting, save, vowel):
+def test_the_same_sound_is_extracted_once(counting, save, vowel):
     stereo = np.outer(vowel(), [1, 1])
     paths = [save("a.wav", vowel()), save("b.flac", vowel()), save("c.wav", stereo), save("d.wav", vowel(hertz=200))]
-    contents = extract(paths, "any").contents
-    assert contents[0] == contents[1] == contents[2] != contents[3]
+    rows = extract(paths, "any").values.tolist()
+    assert rows[0] == rows[1] == rows[2]
     assert len(counting.clips) == 2
 
 
@@ -111,7 +111,7 @@ def test_reopening_reads_no_file_and_loads_nothing(counting, settled, clips, sav
     monkeypatch.setattr(extraction, "_loaded", None)
     again = extract(paths, "any")
     assert lengths(again) == lengths(first) == list(range(4000, 4040))
-    assert (again.columns, list(again.contents)) == (first.columns, list(first.contents))
+    assert again.columns == first.columns
     assert again.failures == {40: "Some of the clip's features are not finite numbers."}
 
 

@@ -60,7 +60,7 @@ def read_table_with_notes(path: Path) -> tuple[Dataset, list[str]]:
     if content.from_extractor and not any(speakers):
         labels, speakers = _from_file_names(files, labels, content.notes)
     files = [file.strip() if file.strip() not in ("", "unknown") else f"row {row}" for row, file in enumerate(files, 1)]
-    texts = {"files": files, "labels": labels, "speakers": speakers, "paths": blank, "contents": blank}
+    texts = {"files": files, "labels": labels, "speakers": speakers, "paths": blank}
     arrays: dict[str, Any] = {name: np.array(cells, dtype=object) for name, cells in texts.items()}
     return Dataset(printable(path.stem), content.values, tuple(content.names), **arrays), content.notes
 
