@@ -18,7 +18,7 @@ from awtsl_core.plots.canvas import Spec, figure, heading
 from awtsl_core.plots.palette import curve_colors
 
 _ALPHAS = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 1)
-_BETAS = (1e-4, 3e-4, 5e-4, 7e-4, 1e-3, 1.5e-3, 3e-3, 1e-2)
+_BETAS = (1e-4, 3e-4, 5e-4, 7e-4, 1e-3, 1.5e-3, 3e-3, 1e-2, 0.1)
 _GAMMAS = (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1)
 _DIMENSIONS = 20
 
@@ -112,7 +112,7 @@ BETA = Lesson(
     control="β",
     stops=_stops(_BETAS),
     start=2,
-    notice="As β rises, fewer source clips do the work. Past a threshold Z is 0, and a higher β changes nothing.",
+    notice="As β rises, fewer source clips do the work. Past a threshold Z is 0, and soon after it β changes nothing.",
     data=voices.ABOUT,
     study=lambda: _sweep("beta", _BETAS),
     draw=_draw_beta,

@@ -117,7 +117,7 @@ class AWTSL(Method):
         if not self.Z_.any():
             self.notes_.append(
                 f"β = {self.params_['beta']:g} has switched the reconstruction off: Z = 0, so no source clip rebuilds "
-                "any target clip, and a higher β changes nothing."
+                "any target clip. Lower β to switch it on."
             )
         if len(self.W_) > 1 and np.ptp(self.W_) * len(self.W_) < 0.02:
             self.notes_.append(

@@ -6,6 +6,8 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse.linalg
 
+from awtsl_core.features.threads import one_blas_thread
+
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
 #: Lanczos iteration beats a dense solver when the matrix has this many rows for each pair wanted.
@@ -32,11 +34,12 @@ def _largest(ascending: Eigenpairs, k: int) -> Eigenpairs:
 
 
 def _lanczos(A: np.ndarray, k: int) -> Eigenpairs:
-    """ARPACK calls SciPy's BLAS, so the products do too: alternating with NumPy's makes two thread pools fight."""
+    """On one thread: its products are too small to share, and SciPy's BLAS threads would fight NumPy's."""
     symv, columns = scipy.linalg.get_blas_funcs("symv", (A,)), np.asfortranarray(A.T)
     operator = scipy.sparse.linalg.LinearOperator(A.shape, lambda v: symv(1, columns, v), dtype=A.dtype)
     start = np.random.default_rng(0).standard_normal(len(A))
-    return scipy.sparse.linalg.eigsh(operator, k, which="LA", v0=start, tol=_TOLERANCE / 100, maxiter=15)
+    with one_blas_thread():
+        return scipy.sparse.linalg.eigsh(operator, k, which="LA", v0=start, tol=_TOLERANCE / 100, maxiter=15)
 
 
 def leading_after_downdate(A: np.ndarray, known: Eigenpairs, W: np.ndarray, k: int) -> Eigenpairs:

@@ -113,9 +113,11 @@ def test_alpha_flattens_w_and_lambda_closes_the_codes(result_of):
 
 
 def test_a_pin_tells_fixed_clips_from_broken_ones(make_corpus, result_of):
-    before, after = result_of(method="none", classifier="1nn"), result_of()
+    before, after = result_of(method="pca", params={"n_components": 2}), result_of()
     moved = changes(Pin.of(before), after)
-    assert len(moved["fixed"]) - len(moved["broken"]) == round(60 * (after.score.accuracy - before.score.accuracy)) != 0
+    was, now = (result.predicted == result.task.target.labels for result in (before, after))
+    assert moved["fixed"] == np.flatnonzero(now & ~was).tolist() != []
+    assert moved["broken"] == np.flatnonzero(was & ~now).tolist() != []
     assert sum(map(len, moved.values())) == (before.predicted != after.predicted).sum()
     assert changes(Pin.of(before), result_of(target=make_corpus("c"))) is None
 
