@@ -48,15 +48,19 @@ class Memo(Generic[T]):
             self._computing.add(key)
         try:
             value = compute()
-            with self._changed:
-                self._values[key] = value, self._weigh(value)
-                while len(self._values) > 1 and sum(weight for _, weight in self._values.values()) > self._capacity:
-                    self._values.popitem(last=False)
+            self.put(key, value)
             return value
         finally:
             with self._changed:
                 self._computing.discard(key)
                 self._changed.notify_all()
+
+    def put(self, key: Hashable, value: T) -> None:
+        with self._changed:
+            self._values[key] = value, self._weigh(value)
+            self._values.move_to_end(key)
+            while len(self._values) > 1 and sum(weight for _, weight in self._values.values()) > self._capacity:
+                self._values.popitem(last=False)
 
     def peek(self, key: Hashable) -> T | None:
         """The value if it is ready, without computing or waiting."""

@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for part in ("solvers", "methods", "interfaces", "extraction", "scale"):
-    subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)
+for part in ("solvers", "methods", "tuning --sweep", "interfaces", "extraction", "scale"):
+    subprocess.run([sys.executable, "-m", *f"benchmarks.{part}".split()], check=True)

@@ -1,14 +1,15 @@
 """Does the label-free choice beat the defaults on the six pairs? python -m benchmarks.tuning [--refit] [--sweep]
 
 --refit adds textbook circular validation, which fits the method again from the target to the source.
---sweep times the AWTSL paper's 9 × 9 grid instead, beside 81 fits of `awtsl-literal`.
+--sweep times two 9 × 9 grids instead, beside 81 fits of `awtsl-literal`.
 """
 
 import argparse
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -77,16 +78,21 @@ def time_sweep() -> None:
     experiment = Experiment(corpus("ravdess"), corpus("emodb"))
     corpora = {path: load_dataset(path) for path in (*experiment.source, experiment.target)}
 
-    def sweep() -> None:
+    def sweep(grid: Mapping[str, Sequence[object]]) -> None:
         with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, AWTSL_HOME=empty):
-            tuning = Tuning(corpora, experiment, grids.paper_grid("awtsl"))
+            tuning = Tuning(corpora, experiment, grid)
             tuning.run()
             tuning.choice("circular")
 
-    ours = seconds(sweep, repeats=1)
     literal = first_fit_seconds("awtsl-literal", make_split(Tuning(corpora, experiment).task, experiment.normalize))
+    live = {"alpha": np.geomspace(1e-4, 1, 9).tolist(), "gamma": np.geomspace(1e-5, 0.1, 9).tolist()}
+    sweeps = {"The paper's 9 × 9 grid of α and β": grids.paper_grid("awtsl"), "A 9 × 9 grid of α and γ": live}
     print_races(
-        "Tuning", [("A 9 × 9 sweep, RAVDESS → Emo-DB", ours, "81 × one awtsl-literal fit", 81 * literal, "20×")]
+        "Sweeps, ravdess → emodb",
+        (
+            (name, seconds(partial(sweep, grid), 1), "81 × one `awtsl-literal` fit", 81 * literal, "20×")
+            for name, grid in sweeps.items()
+        ),
     )
 
 

@@ -21,7 +21,8 @@ def svm(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
     The confidence couples the pairwise margins. It ranks clips, and is not calibrated.
     """
     train, test = unit_rows(train), unit_rows(test)
-    machine = SVC(kernel="precomputed", class_weight="balanced", decision_function_shape="ovo")
+    # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
+    machine = SVC(kernel="precomputed", class_weight="balanced", decision_function_shape="ovo", tol=1e-6)
     machine.fit((train @ train.T).astype(float), labels)
     classes = machine.classes_
     first, second = np.triu_indices(len(classes), 1)

@@ -35,6 +35,7 @@ class Result:
         predicted, confidence: One for each of `task.target`'s clips.
         fit_seconds: The method's whole fit, initialisation included, summed over the fifths.
         selected_by: A key of `SELECTIONS`.
+        saturated: The weights for which any higher value gives these same predictions.
     """
 
     experiment: Experiment
@@ -45,6 +46,7 @@ class Result:
     fit_seconds: float
     selected_by: str
     notes: tuple[str, ...]
+    saturated: frozenset[str]
 
     @cached_property
     def fingerprint(self) -> str:

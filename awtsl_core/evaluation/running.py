@@ -63,20 +63,23 @@ def evaluate(task: Task, experiment: Experiment, callback: Callback | None = Non
     kind = method_class(experiment.method)
     kind.check_size(len(task.source), len(task.target))
     predicted, confidence = np.empty(len(task.target), np.array(task.classes).dtype), np.empty(len(task.target))
-    seconds = 0.0
+    seconds, saturated = 0.0, frozenset(kind.parameters())
     for fold in range(count_splits(experiment.protocol)):
         split = make_split(task, experiment.normalize, experiment.protocol, experiment.seed, fold)
         started = time.perf_counter()
         pinned = pin(task, experiment)
         method = fit(kind.from_params(pinned.params, experiment.seed), split, callback)
         seconds += time.perf_counter() - started
+        saturated &= method.saturated_
         answer = classify(method, split, experiment.classifier)
         predicted[split.asked], confidence[split.asked] = answer.labels, answer.confidence
         if fold == 0:
             shown, notes = method, [*task.notes, *split.notes, *method.notes_]
     if len(set(predicted)) == 1:
         notes.append(f"Every target clip was given the same label, {predicted[0]}: this set-up tells none apart.")
-    return Result(pinned, task, shown, predicted, confidence, seconds, _selected_by(task, pinned), tuple(notes))
+    return Result(
+        pinned, task, shown, predicted, confidence, seconds, _selected_by(task, pinned), tuple(notes), saturated
+    )
 
 
 def pin(task: Task, experiment: Experiment) -> Experiment:

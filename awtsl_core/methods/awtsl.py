@@ -86,6 +86,7 @@ class AWTSL(Method):
         reconstruction = steps.Reconstruction(data.ns, data.nt, X.dtype)
         error = E = projection.Y[data.ns :]
         C = np.zeros_like(E)
+        self.saturated_ = {"beta"}
         for mu in self._penalties(len(singular)):
             W = steps.update_w(E, self.alpha)
             E = steps.update_e(error + C / mu, W, mu)
@@ -93,6 +94,8 @@ class AWTSL(Method):
             reconstruction.step(projection.Y[: data.ns], error - T, beta / mu)
             error = projection.step(reconstruction.Z, T, mu, self.gamma)
             C += mu * (error - E)
+            if reconstruction.norms.any():
+                self.saturated_.clear()
 
             self.P_, self.Z_, self.W_, self.E_, self._Y = projection.P, reconstruction.Z, W.T, E.T, projection.Y
             yield self._measure(error, reconstruction.norms, projection.norms)
@@ -116,13 +119,11 @@ class AWTSL(Method):
     def _note_idle_blocks(self) -> None:
         if not self.Z_.any():
             self.notes_.append(
-                f"β = {self.params_['beta']:g} has switched the reconstruction off: Z = 0, so no source clip rebuilds "
-                "any target clip. Lower β to switch it on."
+                "β has switched the reconstruction off: Z = 0, so no source clip rebuilds any target clip. "
+                "Lower β to switch it on."
             )
         if len(self.W_) > 1 and np.ptp(self.W_) * len(self.W_) < 0.02:
-            self.notes_.append(
-                f"α = {self.alpha:g} has switched the adaptive weights off: W is flat, so every dimension counts alike."
-            )
+            self.notes_.append("α has switched the adaptive weights off: W is flat, so every dimension counts alike.")
 
     def _embed(self, data: Domains) -> np.ndarray:
         """Y is white, which ruins a linear SVM. Stretch it to the distances of the part of X that it explains."""

@@ -76,6 +76,7 @@ class Method(BaseEstimator, ABC):
         params_: The values that were used, by their public names: automatic ones filled in, dimensions capped.
         history_: Each of `terms` and `monitors`, and "objective", at every iteration.
         stop_reason_: "solved" (closed form), "converged", "iteration limit" or "cancelled".
+        saturated_: The weights that held their block at zero throughout, so that any higher value gives the same fit.
         notes_: Sentences for the user, such as that a weight has switched a block off.
     """
 
@@ -208,6 +209,7 @@ class Method(BaseEstimator, ABC):
         self.params_ = self.check_params({name: getattr(self, param.attribute) for name, param in known.items()})
         self.history_: dict[str, list[float]] = {}
         self.notes_: list[str] = []
+        self.saturated_: set[str] = set()
         self.stop_reason_ = "iteration limit" if "max_iter" in known else "solved"
         self.check_size(len(Xs), len(Xt))
         X = _pool(np.asarray(Xs), np.asarray(Xt))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.running import evaluate
 from awtsl_core.evaluation.scores import Score, score
 from awtsl_core.evaluation.task import Task, make_task
-from awtsl_core.memo import digest
+from awtsl_core.memo import Memo, digest
 from awtsl_core.studies.circular import circular_score
 
 #: Features, by the name or path that experiments call them.
@@ -60,18 +60,38 @@ def score_of(task: Task, predicted: np.ndarray) -> Score:
     return score(task.target.labels, np.array(task.classes)[predicted], task.classes, task.target.speakers)
 
 
+#: By a weight's name and the other settings: a value from which that weight changes nothing, and the outcome there.
+_plateaus: Memo[tuple[float, Outcome]] = Memo(256)
+
+
 def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
-    """Whatever goes wrong stays in the outcome, so that it stops no other trial."""
+    """Whatever goes wrong stays in the outcome, so that it stops no other trial.
+
+    A trial is not fitted if a lower value of one weight has already held that weight's block at zero throughout,
+    as most of the AWTSL paper's range for β does: the fit would be the same to the last digit.
+    """
     started = time.perf_counter()
+    experiment = trial.experiment
+    params = experiment.params
+    others = {
+        name: (trial.task, name, experiment.replace(params={key: params[key] for key in params if key != name}))
+        for name in params
+    }
+    for name, key in others.items():
+        if (plateau := _plateaus.peek(key)) and float(params[name]) >= plateau[0]:
+            return replace(plateau[1], seconds=time.perf_counter() - started)
     try:
-        result = evaluate(task_of(corpora, trial.experiment), trial.experiment)
+        result = evaluate(task_of(corpora, experiment), experiment)
         predicted = places(result.task, result.predicted)
-        circular = circular_score(result.task, trial.experiment.normalize, predicted)
+        circular = circular_score(result.task, experiment.normalize, predicted)
     except InputError as error:
         return Outcome(error=str(error))
     except Exception as error:
         return Outcome(error=f"The fit failed ({type(error).__name__}: {error}).")
-    return Outcome(predicted, circular, time.perf_counter() - started, tuple(result.method.notes_))
+    outcome = Outcome(predicted, circular, time.perf_counter() - started, tuple(result.method.notes_))
+    for name in result.saturated & others.keys():
+        _plateaus.put(others[name], (float(params[name]), outcome))
+    return outcome
 
 
 @cache

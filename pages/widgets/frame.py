@@ -2,9 +2,12 @@
 
 import logging
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 from awtsl_core.errors import InputError
 from awtsl_core.plaintext import for_markdown
@@ -35,6 +38,7 @@ def show() -> None:
     st.logo(_HERE / "logo.svg", size="large")
     st.html(_HERE / "style.css")
     st.html(f'<div class="awtsl-unseen"></div><script>{DOWNLOADS_SCRIPT}</script>', unsafe_allow_javascript=True)
+    _spare_a_core()
     state.restore()
 
     token = _inside.set(True)
@@ -47,6 +51,13 @@ def show() -> None:
         st.error("Something went wrong on our side. The details are in the terminal that runs the app.")
     finally:
         _inside.reset(token)
+
+
+@cache
+def _spare_a_core() -> None:
+    """BLAS's threads wait for each other, so a fit on every core stalls whenever the browser draws."""
+    pools = ThreadpoolController().select(user_api="blas")
+    pools.limit(limits=min([max(cpu_count() - 1, 1), *(pool["num_threads"] for pool in pools.info())]))
 
 
 def enter() -> None:

@@ -187,6 +187,33 @@ def test_a_link_to_any_page_of_a_fresh_server_restores_the_experiment(
     assert scores(page)[0] == f"{100 * expected.score.uar:.1f}"
 
 
+def test_controls_show_the_experiment_after_being_hidden(explore):
+    def shown():
+        sliders = explore.get_by_test_id("stSliderThumbValue").all_inner_texts()
+        return sliders, explore.get_by_role("combobox", name="Target").input_value()
+
+    before = shown()
+    choose(explore, "Method", "TSNMF")
+    choose(explore, "Method", "AWTSL")
+    assert shown() == before
+    for name in ("Corpora", "Explore"):
+        explore.get_by_role("link", name=name, exact=True).first.click()
+        settle(explore)
+    assert shown() == before
+
+    explore.get_by_role("button", name="Set-up").click()
+    for emotion in ("anger", "disgust", "fear", "happiness"):
+        explore.get_by_role("button", name=f"Remove {emotion}").click()
+        settle(explore)
+    expect(explore.get_by_text("Choose at least two emotions")).to_be_visible()
+    explore.get_by_role("button", name="Remove sadness").click()
+    settle(explore)
+    assert shown() == before
+    choose(explore, "Normalisation", "Per corpus")
+    assert linked(explore)[0].normalize == "corpus"
+    expect(explore.get_by_role("combobox", name="Normalisation")).to_have_value("Per corpus")
+
+
 def test_a_broken_link_and_a_missing_corpus_are_plain_messages(page, app_url):
     page.goto(f"{app_url}/?method=awtsl&alpha=loud")
     expect(page.get_by_text("alpha must be a number")).to_be_visible()
