@@ -35,10 +35,11 @@ def _decompose(X: np.ndarray, k: int, rough: bool) -> Axes:
     centred = X - mean
     wide = X.shape[0] < X.shape[1] and not rough
     if rough:
-        basis = np.linalg.qr(leading_directions(centred, k + 12, _ROUNDS, np.random.default_rng(0)))[0]
+        directions = leading_directions(centred, k + 12, _ROUNDS, np.random.default_rng(0))
+        basis = np.linalg.qr(directions.astype(float))[0]  # close eigenvalues magnify rounding, so end in float64
         scores = centred @ basis
         values, vectors = np.linalg.eigh(scores.T @ scores)
-        values, vectors = values[-k:], basis @ vectors[:, -k:]
+        values, vectors = values[-k:].astype(X.dtype), (basis @ vectors[:, -k:]).astype(X.dtype)
     else:
         gram = centred @ centred.T if wide else centred.T @ centred
         wanted = max(len(gram) - k, 0), len(gram) - 1
