@@ -32,10 +32,26 @@ TITLES = {
 
 
 def bound(
-    widget: Callable[..., Any], label: str, key: str, value: Any, write: Callable[[Any], None], **more: Any
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    write: Callable[[Any], None],
+    *,
+    in_sight: bool = False,
+    **more: Any,
 ) -> None:
-    """Draw a widget that shows `value`, and calls `write` with what the user makes of it."""
-    if key not in st.session_state or st.session_state[key] != value:
+    """Draw a widget that shows `value`, and calls `write` with what the user makes of it.
+
+    A widget in a closed popover hears nothing from the server, yet reports its old value with every later move. So
+    the value is sent on every run, and a change from elsewhere gives the widget a new key, which old reports miss.
+    A widget that is always `in_sight` needs neither, and a late run would pull a slider from under the user's hand.
+    """
+    if not in_sight:
+        editions = st.session_state.setdefault("editions", {})
+        editions[key] = editions.get(key, 0) + (st.session_state.get(f"{key}-{editions.get(key)}", value) != value)
+        key = f"{key}-{editions[key]}"
+    if not in_sight or st.session_state.get(key) != value:
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: write(st.session_state[key]), **more)
 
@@ -126,7 +142,15 @@ def weight_sliders(slot: int, values: Mapping[str, Value], skip: Sequence[str] =
             widget: Any = st.selectbox if param.scale == "choice" else st.select_slider
             key = f"weight{slot}-{experiment.method}-{name}"
             bound(
-                widget, _label(param), key, value, partial(move, name), options=stops, format_func=show, help=param.help
+                widget,
+                _label(param),
+                key,
+                value,
+                partial(move, name),
+                in_sight=True,
+                options=stops,
+                format_func=show,
+                help=param.help,
             )
 
 

@@ -44,7 +44,7 @@ class Settings:
             self.write(name, [new])
             then(new)
 
-        self._draw(widget, label, name, value, pick, options=list(titles), format_func=titles.get, **more)
+        bound(widget, label, f"{self.page}-{name}", value, pick, options=list(titles), format_func=titles.get, **more)
         return value
 
     def several(
@@ -53,14 +53,8 @@ class Settings:
         values = [value for value in self.read(name, default) if value in titles][: more.get("max_selections")]
         self.write(name, values)
         menu = {"options": list(titles), "format_func": titles.get, **more}
-        self._draw(st.multiselect, label, name, values, lambda new: self.write(name, new), **menu)
+        bound(st.multiselect, label, f"{self.page}-{name}", values, lambda new: self.write(name, new), **menu)
         return values
 
     def number(self, label: str, name: str, options: Sequence[int], default: int, **more: Any) -> int:
         return self.one(label, name, {option: str(option) for option in options}, default, st.select_slider, **more)
-
-    def _draw(self, widget: Callable[..., Any], label: str, name: str, value: Any, *how: Any, **more: Any) -> None:
-        """The value is sent on every run: a widget that comes back after being hidden would show its first option."""
-        key = f"{self.page}-{name}"
-        st.session_state[key] = value
-        bound(widget, label, key, value, *how, **more)

@@ -214,6 +214,27 @@ def test_controls_show_the_experiment_after_being_hidden(explore):
     expect(explore.get_by_role("combobox", name="Normalisation")).to_have_value("Per corpus")
 
 
+def test_the_set_up_shows_and_keeps_what_changed_while_it_was_closed(page, app_url):
+    def toggle_set_up():
+        page.get_by_role("button", name="Set-up").click()
+        page.wait_for_timeout(400)
+
+    page.goto(f"{app_url}/?normalize=corpus&emotion=anger&emotion=fear")
+    chart(page, "t-SNE plots").wait_for()
+    nudge(page, "α")
+    settle(page)
+    toggle_set_up()
+    expect(page.get_by_role("combobox", name="Normalisation")).to_have_value("Per corpus")
+    expect(page.get_by_role("button", name=re.compile("^Remove "))).to_have_count(2)
+    toggle_set_up()
+    choose(page, "Target", "demo-room")  # which brings back all five emotions
+    nudge(page, "α")
+    settle(page)
+    assert (len(linked(page)[0].emotions), linked(page)[0].normalize) == (5, "corpus")
+    toggle_set_up()
+    expect(page.get_by_role("button", name=re.compile("^Remove "))).to_have_count(5)
+
+
 def test_a_broken_link_and_a_missing_corpus_are_plain_messages(page, app_url):
     page.goto(f"{app_url}/?method=awtsl&alpha=loud")
     expect(page.get_by_text("alpha must be a number")).to_be_visible()
