@@ -73,7 +73,7 @@ def corpus_pickers() -> None:
         """Picking the source swaps the two."""
         state.update(target=target, source=[name for name in experiment.source if name != target] or experiment.target)
 
-    menu = {"options": names, "format_func": corpus_title}
+    menu: dict[str, Any] = {"options": names, "format_func": corpus_title}
     pooled = f" and {len(experiment.source) - 1} more" if experiment.source[1:] else ""
     bound(
         st.selectbox,
@@ -106,18 +106,18 @@ def method_picker(slot: int = 0) -> None:
         else:
             state.choose(chosen[:1])
 
-    label, more = ("Beside it", {"placeholder": "Add a second method", "index": None}) if slot else ("Method", {})
     summary = method_class(name).summary if name else None
     bound(
         st.selectbox,
-        label,
+        "Beside it" if slot else "Method",
         f"method{slot}",
         name,
         pick,
         options=METHOD_NAMES,
         format_func=method_title,
         help=summary,
-        **more,
+        index=None if slot else 0,
+        placeholder="Add a second method",
     )
 
 

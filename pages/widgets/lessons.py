@@ -21,7 +21,7 @@ def choose() -> Lesson[Any]:
     _go_to(lesson.name)
     heading = next(heading for heading, parts in COURSE.items() if lesson in parts)
     numbered = {heading: f"{number} · {heading}" for number, heading in enumerate(COURSE, start=1)}
-    look = {"required": True, "label_visibility": "collapsed"}
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
     with st.container(horizontal=True):
         bound(
             st.segmented_control,
