@@ -38,7 +38,7 @@ with st.container(key="explore"):
         st.info(f"{method.title} has no weights to tune; choose another method.", icon=":material/info:")
         st.stop()
 
-    method.check_size(len(task.source), len(task.target))
+    controls.require_size(task, experiment)
     with st.sidebar:
         defaults = default_params(task, experiment.replace(params={}))
         base, axes, trials = study_tuning.choose_search(experiment, defaults)

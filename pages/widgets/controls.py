@@ -8,12 +8,14 @@ import streamlit as st
 
 from awtsl_core.corpora.demo import DEMO_NAMES
 from awtsl_core.dataset import Dataset
-from awtsl_core.evaluation.experiment import CLASSIFIERS, PROTOCOLS
+from awtsl_core.errors import TooLargeError
+from awtsl_core.evaluation.experiment import CLASSIFIERS, PROTOCOLS, Experiment
 from awtsl_core.evaluation.normalization import NORMALIZATIONS
-from awtsl_core.evaluation.task import default_emotions, labels_of
+from awtsl_core.evaluation.task import Task, default_emotions, labels_of
 from awtsl_core.features import FEATURE_TITLES, OPENSMILE_TERMS
 from awtsl_core.methods import METHOD_NAMES, method_class
 from awtsl_core.methods.params import Param, Value, show
+from awtsl_core.plaintext import for_markdown
 from pages.widgets import state
 from pages.widgets.session import library
 
@@ -219,3 +221,16 @@ def setup_controls() -> None:
             step=500,
             help="Takes a stratified subsample; 0 takes every clip.",
         )
+
+
+def require_size(task: Task, experiment: Experiment) -> None:
+    """Past the method's limit, offer a subsample and stop the page."""
+    method = method_class(experiment.method)
+    try:
+        method.check_size(len(task.source), len(task.target))
+    except TooLargeError as error:
+        sizes = f"{len(task.source):,} and {len(task.target):,}"
+        st.warning(for_markdown(f"{method.title} takes at most {error.limit:,} clips a side, and these have {sizes}."))
+        label = f"Use a stratified subsample of {error.limit:,}"
+        st.button(label, type="primary", on_click=state.update, kwargs={"max_clips": error.limit})
+        st.stop()

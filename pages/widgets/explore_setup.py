@@ -3,11 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from awtsl_core.errors import TooLargeError
 from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
 from awtsl_core.evaluation.running import default_params, pin
 from awtsl_core.evaluation.task import Task, make_task
-from awtsl_core.methods import method_class
 from awtsl_core.plaintext import for_markdown
 from pages.widgets import controls, state
 from pages.widgets.extraction import require_datasets
@@ -51,7 +49,7 @@ def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
     task = make_task(datasets[:-1], datasets[-1], experiment.emotions, experiment.max_clips, experiment.seed)
     pinned, relaxed = [], []
     for slot, (experiment, place) in enumerate(zip(state.experiments(), (first, second), strict=False)):
-        _check_size(task, experiment)
+        controls.require_size(task, experiment)
         defaults = default_params(task, experiment)
         moved = {name: value for name, value in experiment.params.items() if value != defaults[name]}
         relaxed.append(experiment.replace(params=moved, selected_by=experiment.selected_by))
@@ -68,15 +66,3 @@ def _reset() -> None:
 
 def _most_accurate() -> None:
     state.choose([state.current().replace(**MOST_ACCURATE, params={})])
-
-
-def _check_size(task: Task, experiment: Experiment) -> None:
-    method = method_class(experiment.method)
-    try:
-        method.check_size(len(task.source), len(task.target))
-    except TooLargeError as error:
-        sizes = f"{len(task.source):,} and {len(task.target):,}"
-        st.warning(for_markdown(f"{method.title} takes at most {error.limit:,} clips a side, and these have {sizes}."))
-        label = f"Use a stratified subsample of {error.limit:,}"
-        st.button(label, type="primary", on_click=state.update, kwargs={"max_clips": error.limit})
-        st.stop()

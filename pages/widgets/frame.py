@@ -39,7 +39,7 @@ def show() -> None:
     st.html(_HERE / "style.css")
     st.html(f'<div class="awtsl-unseen"></div><script>{DOWNLOADS_SCRIPT}</script>', unsafe_allow_javascript=True)
     _spare_a_core()
-    state.restore()
+    state.restore(page.title)
 
     token = _inside.set(True)
     try:

@@ -8,7 +8,7 @@ from awtsl_core.features.audio import wav_bytes
 from awtsl_core.lessons import COURSE, LESSONS
 from awtsl_core.lessons.lesson import Lesson, View
 from awtsl_core.plots.spectrogram import spectrogram_figure
-from pages.widgets import charts
+from pages.widgets import charts, state
 from pages.widgets.controls import bound
 
 _MANY_STOPS = 12  # with more, a slider is hard to move by one, so it gets buttons
@@ -16,7 +16,9 @@ _MANY_STOPS = 12  # with more, a slider is hard to move by one, so it gets butto
 
 def choose() -> Lesson[Any]:
     """The lesson that the URL names, or the one last seen, or the first."""
-    name = st.query_params.get("lesson", st.session_state.get("lesson"))
+    name = st.session_state.get("lesson")
+    if state.url_leads():
+        name = st.query_params.get("lesson", name)
     lesson = LESSONS.get(name or "") or next(iter(LESSONS.values()))
     _go_to(lesson.name)
     heading = next(heading for heading, parts in COURSE.items() if lesson in parts)
@@ -65,7 +67,7 @@ def show(lesson: Lesson[Any]) -> None:
 
 
 def _go_to(name: str) -> None:
-    st.session_state["lesson"] = name
+    state.keep("lesson", name)
     if st.query_params.get("lesson") != name:
         st.query_params["lesson"] = name
 

@@ -1,5 +1,6 @@
 """The browser's experiment, and the one beside it. Every page shares them, and the URL always holds them."""
 
+import time
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -13,10 +14,17 @@ from awtsl_core.plaintext import for_markdown
 FIRST = Experiment("demo-studio", "demo-telephone")
 
 
-def restore() -> None:
+#: For this long after a change, a run may still arrive with the browser's old URL.
+_URL_LAG_SECONDS = 2
+
+
+def restore(page: str) -> None:
     """Adopt the URL's experiment if this session did not write it; otherwise put ours back in the URL."""
+    settled = time.monotonic() - st.session_state.get("changed at", 0) > _URL_LAG_SECONDS
+    st.session_state["url leads"] = settled or page != st.session_state.get("page")
+    st.session_state["page"] = page
     chosen = None if "experiments" in st.session_state else [FIRST]
-    if _in_url() and _in_url() != st.session_state.get("query"):
+    if url_leads() and _in_url() and _in_url() != st.session_state.get("query"):
         try:
             chosen = from_query(_in_url(), FIRST)
         except InputError as error:
@@ -25,6 +33,17 @@ def restore() -> None:
         choose(chosen)
     else:
         _write(query())
+
+
+def url_leads() -> bool:
+    """Whether this run's URL overrules the session, as it does after a link or the Back button."""
+    return st.session_state["url leads"]
+
+
+def keep(key: str, value: object) -> None:
+    """Store in the session something that the URL holds too."""
+    if st.session_state.get(key) != value:
+        st.session_state[key], st.session_state["changed at"] = value, time.monotonic()
 
 
 def experiments() -> list[Experiment]:
@@ -68,11 +87,17 @@ def publish(pinned: Sequence[Experiment], relaxed: Sequence[Experiment]) -> None
 
 def open_in_explore(experiment: Experiment) -> NoReturn:
     choose([experiment])
-    st.switch_page("pages/explore.py", query_params=query())
+    follow("explore", query())
+
+
+def follow(page: str, link: Query) -> NoReturn:
+    """Go to a page, even the present one, as if by a link."""
+    st.session_state["page"] = None
+    st.switch_page(f"pages/{page}.py", query_params=link)
 
 
 def _write(new: Query) -> None:
-    st.session_state["query"] = new
+    keep("query", new)
     if new != _in_url():
         others = {name: st.query_params.get_all(name) for name in st.query_params if name not in _in_url()}
         st.query_params.from_dict(new | others)

@@ -14,6 +14,7 @@ from awtsl_core.jobs import Job
 from awtsl_core.memo import digest
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.studies.study import Study
+from pages.widgets import state
 from pages.widgets.session import library
 
 S = TypeVar("S", bound=Study)
@@ -129,5 +130,6 @@ def _show_others(key: tuple[str | None, Hashable]) -> None:
         if other[0] == key[0] and other != key and run.job.running and not run.job.cancelled:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption(f":material/pending: Still running: {for_markdown(run.job.title)}", width="content")
-                st.page_link(f"pages/{run.page}.py", label="Show", query_params=run.query)
+                if st.button("Show", key=f"show {digest(other)}", type="tertiary"):
+                    state.follow(run.page, run.query)
                 st.button("Stop it", key=f"stop {digest(other)}", type="tertiary", on_click=run.job.cancel)

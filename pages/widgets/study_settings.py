@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.widgets import state
 from pages.widgets.controls import bound
 
 
@@ -16,12 +17,13 @@ class Settings:
 
     def read(self, name: str, default: Sequence[str] = ()) -> list[str]:
         key = f"{self.page}.{name}"
-        found = st.query_params.get_all(key) or st.session_state.get(f"kept {key}", default)
+        linked, kept = st.query_params.get_all(key), st.session_state.get(f"kept {key}")
+        found = (linked or kept if state.url_leads() else kept or linked) or default
         return [value for value in dict.fromkeys(found) if value]
 
     def write(self, name: str, values: Sequence[object]) -> None:
         key, texts = f"{self.page}.{name}", [str(value) for value in values] or [""]
-        st.session_state[f"kept {key}"] = texts
+        state.keep(f"kept {key}", texts)
         if st.query_params.get_all(key) != texts:
             st.query_params[key] = texts
 

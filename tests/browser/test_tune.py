@@ -53,7 +53,7 @@ def test_a_long_run_survives_a_reload_is_cancelled_and_resumes_on_another_server
 
     page.get_by_text("The paper's grid").click()
     expect(page.get_by_text("Still running: Tune AWTSL")).to_be_visible()
-    page.get_by_role("link", name="Show").click()
+    page.get_by_role("button", name="Show", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
     kept = finished(page)

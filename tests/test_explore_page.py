@@ -1,0 +1,82 @@
+"""The Explore page without a browser, from the entry script."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from awtsl_core.commands.app import app_script
+from awtsl_core.corpora.library import Library
+from awtsl_core.corpora.tables import write_table
+from awtsl_core.methods import METHOD_NAMES, method_class
+
+TABS = ("Overview", "Inside", "Iterations", "Clips", "History", "Take away")
+
+
+@pytest.fixture
+def explore(make_corpus, tmp_path, monkeypatch):
+    """`explore(**query)` on the tables a, b, and u, which has no labels."""
+    monkeypatch.setattr("pages.widgets.session.hosted", lambda: False)
+    monkeypatch.setattr("pages.widgets.frame._spare_a_core", lambda: None)
+    for corpus in (make_corpus("a"), make_corpus("b"), make_corpus("u", labels=[""])):
+        write_table(corpus, tmp_path / f"{corpus.name}.csv")
+        Library().add(tmp_path / f"{corpus.name}.csv", corpus.name)
+
+    def opened(**query):
+        app = AppTest.from_file(str(app_script()), default_timeout=60)
+        app.query_params.update({"source": "a", "target": "b"} | query)
+        return app.run()
+
+    return opened
+
+
+def faults(app):
+    return [element.value for element in (*app.error, *app.exception)]
+
+
+@pytest.mark.parametrize("name", METHOD_NAMES)
+def test_every_method_has_its_sliders_and_scores(explore, name):
+    app = explore(method=name)
+    assert faults(app) == []
+    assert len(app.metric) == 3
+    numbers = [param for param in method_class(name).parameters().values() if param.scale != "choice"]
+    assert len(app.select_slider) == len(numbers)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"target": "u", "2.method": "selftrain"},
+        {"protocol": "holdout", "beta": "1", "2.method": "awtsl"},
+        {"method": "tsnmf", "lambda": "0", "max_iter": "1"},
+        {"method": "none"},
+        {"method": "lda", "emotion": ["anger", "fear"]},
+        {"method": "awtsl-literal", "max_clips": "10"},
+    ],
+)
+def test_every_tab_opens(explore, query):
+    app = explore(**query)
+    for tab in TABS:
+        app.session_state["depth"] = tab
+        assert faults(app.run()) == []
+        assert app.tabs[TABS.index(tab)].children
+
+
+def test_too_many_clips_bring_the_offer_of_a_subsample(explore, monkeypatch):
+    monkeypatch.setattr(method_class("awtsl"), "max_clips", 40)
+    app = explore()
+    assert not app.metric
+    next(button for button in app.button if "subsample of 40" in button.label).click().run()
+    assert len(app.metric) == 3
+    assert any("40 → 40 clips" in caption.value for caption in app.caption)
+
+
+def test_a_run_that_still_carries_the_old_url_does_not_undo_a_move(explore, monkeypatch):
+    monkeypatch.setattr("pages.widgets.state._URL_LAG_SECONDS", 600)
+    app = explore()
+    old = dict(app.query_params)
+    app.select_slider[0].set_value(1.0).run()
+    app.query_params.update(old)
+    assert app.run().select_slider[0].value == 1.0
+
+    monkeypatch.setattr("pages.widgets.state._URL_LAG_SECONDS", 0)  # later, it can only be the Back button
+    app.query_params.update(old)
+    assert app.run().select_slider[0].value == 0.01
