@@ -12,8 +12,8 @@ from awtsl_core.methods import METHOD_NAMES, method_class
 from benchmarks.timing import Race, corpus, print_races, seconds
 
 
-def first_fit_seconds(name: str, split: Split) -> float:
-    return seconds(lambda: fit(method_class(name)(), split), before=forget_everything)
+def first_fit_seconds(name: str, split: Split, **params: str) -> float:
+    return seconds(lambda: fit(method_class(name).from_params(params), split), before=forget_everything)
 
 
 def skada_tca_seconds(split: Split) -> float:

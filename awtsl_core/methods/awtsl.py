@@ -15,6 +15,9 @@ from awtsl_core.methods.principal import principal_axes
 #: ADMM's penalty μ, in units of 1/d, which is the mean entry of W: its start, growth and cap.
 MU_START, RHO, MU_MAX = 1.0, 1.1, 20.0
 
+#: Dropping features jolts the residual, so the last few rounds drop none.
+SETTLING_ROUNDS = 4
+
 #: The default β, as a share of an estimate of the β that switches Z off.
 BETA_SHARE = 0.7
 
@@ -80,19 +83,19 @@ class AWTSL(Method):
         return data.X - self.mean_, axes, singular
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
-        beta = float(self.params_["beta"])
+        alpha, beta, gamma = (float(self.params_[name]) for name in ("alpha", "beta", "gamma"))  # keeps float32
         X, axes, singular = self._start(data)
         projection = steps.Projection(X, axes, singular)
         reconstruction = steps.Reconstruction(data.ns, data.nt, X.dtype)
         error = E = projection.Y[data.ns :]
         C = np.zeros_like(E)
         self.saturated_ = {"beta"}
-        for mu in self._penalties(len(singular)):
-            W = steps.update_w(E, self.alpha)
+        for done, mu in enumerate(self._penalties(len(singular))):
+            W = steps.update_w(E, alpha)
             E = steps.update_e(error + C / mu, W, mu)
             T = E - C / mu
             reconstruction.step(projection.Y[: data.ns], error - T, beta / mu)
-            error = projection.step(reconstruction.Z, T, mu, self.gamma)
+            error = projection.step(reconstruction.Z, T, mu, gamma, prune=done < self.max_iter - SETTLING_ROUNDS)
             C += mu * (error - E)
             if reconstruction.norms.any():
                 self.saturated_.clear()

@@ -14,6 +14,10 @@ INERTIA = 0.6
 #: How many principal directions the P step's preconditioner treats one by one.
 STIFF_DIRECTIONS = 30
 
+#: A row of P is set to zero for good when it is under this share of the mean length, and is pulled by under this
+#: share of γ.
+FADED, PULL = 0.3, 0.9
+
 
 def project_rows_onto_simplex(V: np.ndarray) -> np.ndarray:
     """The nearest point to each row that is non-negative and sums to 1."""
@@ -79,51 +83,79 @@ class Reconstruction:
 class Projection:
     """Step 4: descent steps on μ/2 ‖Yt − ZᵀYs − T‖² + γ‖P‖₂,₁ along the constraint YᵀY = I, from whitened PCA.
 
-    A step costs two products with the data; nothing of size m × m is built.
+    A step costs two products with the features that are still in use; nothing of size m × m is built.
 
     Attributes:
-        P, Y: The current projection, and the data under it.
-        norms: The length of each of P's rows.
+        Y: The data under the current projection.
+        norms: The lengths of P's rows, for the features still in use.
     """
 
     def __init__(self, X: np.ndarray, axes: np.ndarray, singular: np.ndarray) -> None:
-        self._X = X
-        self.P, self.Y = orthonormalize(axes / singular, X @ (axes / singular))
-        self.norms = row_norms(self.P)
+        self._features, self._used, self._width = X.T, np.arange(X.shape[1]), X.shape[1]
+        self._P, self.Y = orthonormalize(axes / singular, X @ (axes / singular))
+        self.norms = row_norms(self._P)
         self._stiff = axes[:, :STIFF_DIRECTIONS] * singular[:STIFF_DIRECTIONS]
         self._soft = float(singular[-1]) ** 2
-        self._last = np.zeros_like(self.P)
+        self._last = np.zeros_like(self._P)
 
-    def step(self, Z: np.ndarray, T: np.ndarray, mu: float, gamma: float) -> np.ndarray:
-        """Take one step that does not raise the cost, and return the new reconstruction error."""
+    @property
+    def P(self) -> np.ndarray:
+        whole = np.zeros((self._width, self._P.shape[1]), self._P.dtype)
+        whole[self._used] = self._P
+        return whole
+
+    def step(self, Z: np.ndarray, T: np.ndarray, mu: float, gamma: float, *, prune: bool = True) -> np.ndarray:
+        """Take one step that does not raise the cost, and return the new reconstruction error.
+
+        With `prune`, it may drop features for good.
+        """
         error = reconstruction_error(self.Y, Z)
         misfit = error - T
         curvature = gamma / np.maximum(self.norms, 1e-4 * self.norms.max())  # ‖p‖ ≤ (‖p‖²/c + c)/2, touching at c
-        gradient = self._gradient(Z, error, mu * misfit, curvature[:, None] * self.P)
+        shrinkage = curvature[:, None] * self._P
+        gradient = self._gradient(Z, error, mu * misfit, shrinkage)
         move = self._precondition(gradient, curvature, mu * len(T) / len(self.Y))
         if np.vdot(gradient, 0.5 * move + INERTIA * self._last) < 0:
             move += INERTIA * self._last
-        moved = self._X @ move
+        fading = self._fading(gradient, shrinkage, gamma) if prune else np.arange(0)
+        move[fading] = -self._P[fading]
+        moved = self._features.T @ move
 
         cost = mu / 2 * squared_norm(misfit) + gamma * self.norms.sum()
-        for _ in range(8):
-            P, Y = orthonormalize(self.P + move, self.Y + moved)
+        for setbacks in range(8):
+            P, Y = orthonormalize(self._P + move, self.Y + moved)
             new_error, norms = reconstruction_error(Y, Z), row_norms(P)
             if mu / 2 * squared_norm(new_error - T) + gamma * norms.sum() <= cost:
-                self.P, self.Y, self.norms, self._last = P, Y, norms, move
+                self._P, self.Y, self.norms, self._last = P, Y, norms, move
+                if len(fading) and not setbacks:
+                    self._drop(fading)
                 return new_error
             move /= 3
             moved /= 3
-        self._last = np.zeros_like(self.P)
+        self._last = np.zeros_like(self._P)
         return error
+
+    def _fading(self, gradient: np.ndarray, shrinkage: np.ndarray, gamma: float) -> np.ndarray:
+        """Short rows that the rest of the cost pulls on by less than γ: reweighting would only ever near their zero.
+
+        There are none until there are enough to pay for copying the rest, or if too few would be left.
+        """
+        short = np.flatnonzero(self.norms < FADED * self.norms.mean())
+        fading = short[row_norms(gradient[short] - shrinkage[short]) < PULL * gamma]
+        worthwhile = len(self.norms) / 25 <= len(fading) <= len(self.norms) - 2 * self._P.shape[1]
+        return fading if worthwhile else fading[:0]
+
+    def _drop(self, rows: np.ndarray) -> None:
+        for name in ("_features", "_used", "_P", "norms", "_stiff", "_last"):
+            setattr(self, name, np.delete(getattr(self, name), rows, axis=0))
 
     def _gradient(self, Z: np.ndarray, error: np.ndarray, force: np.ndarray, shrinkage: np.ndarray) -> np.ndarray:
         """The gradient G less its part across the constraint: G − XᵀY·sym(PᵀG)."""
-        multipliers = error.T @ force + self.P.T @ shrinkage
+        multipliers = error.T @ force + self._P.T @ shrinkage
         per_clip = self.Y @ (-0.5 * (multipliers + multipliers.T))
         per_clip[: len(Z)] -= Z @ force
         per_clip[len(Z) :] += force
-        gradient = self._X.T @ per_clip
+        gradient = self._features @ per_clip
         gradient += shrinkage
         return gradient
 

@@ -153,6 +153,14 @@ def test_each_weight_does_its_own_job(data):
     assert row_norms(fit(gamma=0.03).P_).sum() < row_norms(base.P_).sum()
 
 
+def test_faded_features_are_dropped_at_no_cost_to_the_objective(data, monkeypatch):
+    pruned = AWTSL(n_components=20, gamma=0.01).fit(*data)
+    monkeypatch.setattr(steps, "FADED", 0)
+    whole = AWTSL(n_components=20, gamma=0.01).fit(*data)
+    assert 40 <= pruned.P_.any(axis=1).sum() < 160 < whole.P_.any(axis=1).sum()
+    assert pruned.history_["objective"][-1] < 1.005 * whole.history_["objective"][-1]
+
+
 def test_a_weight_that_switches_a_block_off_is_said_so(data):
     fit = AWTSL(n_components=20, beta=1.0, alpha=1e4).fit(*data)
     assert not fit.Z_.any()
