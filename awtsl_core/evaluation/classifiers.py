@@ -1,6 +1,7 @@
 """The classifiers that label a subspace. Each sees rows scaled to unit length."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.special import softmax
@@ -21,15 +22,18 @@ def svm(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
     The confidence couples the pairwise margins. It ranks clips, and is not calibrated.
     """
     train, test = unit_rows(train), unit_rows(test)
-    # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
-    machine = SVC(kernel="precomputed", class_weight="balanced", decision_function_shape="ovo", tol=1e-6)
-    machine.fit((train @ train.T).astype(float), labels)
-    classes = machine.classes_
-    first, second = np.triu_indices(len(classes), 1)
-    # For two classes, scikit-learn's margin is positive for the second; for more, for the first of each pair.
-    pairwise = machine.decision_function((test @ train.T).astype(float)).reshape(len(test), -1)
+    classes, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    weights = len(labels) / (len(classes) * sizes)
     margins = np.zeros((len(test), len(classes), len(classes)))
-    margins[:, first, second] = pairwise if len(classes) > 2 else -pairwise
+    # Pair by pair, so that only one pair's kernel is ever in memory, and the test clips need none.
+    for first, second in combinations(range(len(classes)), 2):
+        rows = (codes == first) | (codes == second)
+        pair = train[rows].astype(float)
+        # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
+        machine = SVC(kernel="precomputed", class_weight={1: weights[first], 0: weights[second]}, tol=1e-6)
+        machine.fit(pair @ pair.T, (codes[rows] == first).astype(int))
+        normal = machine.dual_coef_[0] @ pair[machine.support_]
+        margins[:, first, second] = test @ normal.astype(test.dtype) + machine.intercept_[0]
     margins -= margins.transpose(0, 2, 1)
     odds = 1 / np.exp(-2 * margins.clip(-30, 30)).sum(axis=2)
     probabilities = odds / odds.sum(axis=1, keepdims=True)

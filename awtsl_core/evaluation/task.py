@@ -13,6 +13,9 @@ from awtsl_core.memo import Memo, digest
 
 PAPERS_EMOTIONS = ("anger", "disgust", "fear", "happiness", "sadness")
 
+#: The SVM trains a machine for every pair of labels.
+MAX_LABELS = 50
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -117,6 +120,11 @@ def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[
         raise InputError(
             f"{source.name} ({_list(known)}) and {target.name} ({_list(labels_of(target))}) share fewer than two "
             "labels; map one corpus's labels to the other's, or name the emotions."
+        )
+    if len(classes) > MAX_LABELS:
+        raise InputError(
+            f"{source.name} has {len(classes):,} labels to tell apart, past the limit of {MAX_LABELS}; "
+            "check that they are classes and not ratings or names, or name the emotions."
         )
     return classes
 

@@ -48,6 +48,12 @@ def test_refusals_name_the_cause(make_corpus, target, emotions, message):
         make_task([make_corpus("a")], make_corpus("b", **target), emotions)
 
 
+def test_ratings_in_place_of_labels_are_refused(make_corpus):
+    ratings = [f"{rating / 10}" for rating in range(60)]
+    with pytest.raises(InputError, match="60 labels to tell apart"):
+        make_task([make_corpus("a", labels=ratings)], make_corpus("b", labels=[""]))
+
+
 def test_columns_are_matched_by_name(make_corpus, result_of):
     source = make_corpus("a")
     turned = replace(
