@@ -61,12 +61,16 @@ class Job(Generic[T]):
         return not self._finished.is_set()
 
     @property
-    def seconds_left(self) -> float | None:
-        """At the pace since the first report, so that work resumed from the store does not count as quick."""
+    def time_left(self) -> str:
+        """The end of a status line, such as ", about 40 s left"; empty until there is a pace to go by.
+
+        The pace is that since the first report, so that work resumed from the store does not count as quick.
+        """
         if self._first_report is None or self.done <= self._first_report[1]:
-            return None
+            return ""
         started, done_then = self._first_report
-        return (time.monotonic() - started) * (self.total - self.done) / (self.done - done_then)
+        seconds = (time.monotonic() - started) * (self.total - self.done) / (self.done - done_then)
+        return f", about {max(1, seconds):.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the job ended within this time."""

@@ -27,7 +27,6 @@ def watch(job: Job[Any], cancellable: bool = False) -> None:
     """A bar that leaves the page usable, and redraws the page when the job ends."""
     if not job.running:
         st.rerun()
-    left = f", about {max(1, seconds):.0f} s left" if (seconds := job.seconds_left) is not None else "…"
-    st.progress(job.done / job.total if job.total else 0.0, for_markdown(job.title) + left)
+    st.progress(job.done / job.total if job.total else 0.0, for_markdown(job.title) + (job.time_left or "…"))
     if cancellable:
         st.button("Cancel", icon=":material/stop_circle:", on_click=job.cancel)

@@ -118,9 +118,7 @@ def _status(job: jobs.Job[Dataset]) -> str:
     elif not job.total:
         state = job.partial or "getting ready…"
     else:
-        state = f"{job.done:,} of {job.total:,} clips"
-        if (seconds := job.seconds_left) is not None:
-            state += f", about {max(1, seconds):.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
+        state = f"{job.done:,} of {job.total:,} clips{job.time_left}"
     return f"{for_markdown(job.title)}: {state}"
 
 

@@ -99,10 +99,7 @@ def _work(study: Study, job: Job[None]) -> None:
 def _progress(study: Study, job: Job[None]) -> None:
     done, total = len(study.outcomes), len(study.trials)
     st.button("Cancel", "cancel-study", icon=":material/stop_circle:", on_click=job.cancel, disabled=job.cancelled)
-    text = f"{done:,} of {total:,} trials"
-    if (seconds := job.seconds_left) is not None:
-        text += f", about {max(1, seconds):.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
-    st.progress(done / total, f"{text}. This carries on if you leave the page.")
+    st.progress(done / total, f"{done:,} of {total:,} trials{job.time_left}. This carries on if you leave the page.")
 
 
 def _offer(study: Study, job: Job[None] | None) -> bool:
