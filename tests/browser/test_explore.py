@@ -263,7 +263,8 @@ def test_every_download(explore, tmp_path, capsys):
     assert int.from_bytes(png[16:20]) > 1900  # wide enough for 300 dots an inch across a page
     assert pd.read_csv(take("Predictions (CSV)"))["predicted"].tolist() == result.predicted.tolist()
     assert len(pd.read_csv(take("Coordinates (CSV)")).dropna(subset="adapted_x")) == len(result.embedding)
-    assert pd.read_csv(take("Curves (CSV)"))["objective"].tolist() == pytest.approx(result.history["objective"])
+    objective = pd.read_csv(take("Curves (CSV)"))["objective"].tolist()
+    assert objective == pytest.approx(result.history["objective"], rel=1e-4)  # float32, on another number of threads
     assert main(["run", str(take("Run file (JSON)")), "--json"]) == 0
     output, warnings = capsys.readouterr()
     assert [clip["predicted"] for clip in json.loads(output)["predictions"]] == result.predicted.tolist()
