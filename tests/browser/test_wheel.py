@@ -7,9 +7,11 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from email import message_from_string
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, chart, settle
@@ -28,8 +30,9 @@ def test_the_wheel_keeps_to_its_own_folders_and_asks_for_requirements_txt(wheel)
         metadata = archive.read(next(name for name in names if name.endswith("METADATA"))).decode()
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"awtsl_core", "awtsl_app"}
     assert not [name for name in names if name.endswith(".pyc")]
+    asked = [Requirement(line) for line in message_from_string(metadata).get_all("Requires-Dist")]
     for requirement in (ROOT / "requirements.txt").read_text().split():
-        assert f"requires-dist: {requirement}".lower().replace("_", "-") in metadata.lower()
+        assert Requirement(requirement) in asked
 
 
 def test_the_installed_command_runs_an_experiment_and_opens_every_page(wheel, tmp_path, page, serve, app_home):
