@@ -13,5 +13,17 @@ class TooLargeError(InputError):
         self.limit = limit
 
 
+class UnreadableError(InputError):
+    """The system could not read a file. Unlike a fault in the file's content, this may pass."""
+
+
+class StorageError(InputError):
+    """The product's own folder cannot be written, or another program has locked what is in it."""
+
+
+class ExtractorError(Exception):
+    """An extractor failed on valid audio, as it does when memory runs short. The message is a clause."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""

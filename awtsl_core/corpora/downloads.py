@@ -1,10 +1,18 @@
 """Fetch the official archive of a public corpus."""
 
+import logging
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from awtsl_core.errors import InputError
 from awtsl_core.jobs import Progress
+
+_AGENT = "awtsl-explorer (corpus download)"  # Zenodo has throttled the default agent of requests
+_BUSY = (429, 502, 503, 504)
+
+#: Seconds before each further try, unless the server's Retry-After names them.
+_PAUSES, _LONGEST_PAUSE = (1, 4, 15), 60
 
 
 @dataclass(frozen=True)
@@ -69,17 +77,31 @@ class _Bar:
 
 
 def fetch(download: Download, folder: Path, progress: Progress) -> Path:
-    """The archive, in `folder`, with its checksum verified."""
+    """The archive, in `folder`, with its checksum verified. A server that is busy is asked again."""
     import pooch
     import requests
 
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(download.size, progress), chunk_size=1 << 16, timeout=30)
+    downloader = pooch.HTTPDownloader(
+        progressbar=_Bar(download.size, progress), chunk_size=1 << 16, timeout=30, headers={"User-Agent": _AGENT}
+    )
     remedy = f"try again, or fetch it from {download.page} and add the zip"
-    try:
-        return Path(pooch.retrieve(download.url, download.checksum, "corpus.zip", folder, downloader=downloader))
-    except requests.RequestException as error:
-        reason = "no connection" if error.response is None else f"the server answered {error.response.status_code}"
-        raise InputError(f"{download.title} could not be downloaded ({reason}); {remedy}.") from error
-    except ValueError as error:
-        raise InputError(f"What was downloaded does not have {download.title}'s checksum; {remedy}.") from error
+    pauses = list(_PAUSES)
+    while True:
+        try:
+            return Path(pooch.retrieve(download.url, download.checksum, "corpus.zip", folder, downloader=downloader))
+        except requests.RequestException as error:
+            answer = error.response
+            if answer is None or answer.status_code not in _BUSY or not pauses:
+                reason = "no connection" if answer is None else f"the server answered {answer.status_code}"
+                raise InputError(f"{download.title} could not be downloaded ({reason}); {remedy}.") from error
+        except ValueError as error:
+            raise InputError(f"What was downloaded does not have {download.title}'s checksum; {remedy}.") from error
+        asked, usual = answer.headers.get("Retry-After", ""), pauses.pop(0)
+        seconds = min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else usual
+        logging.getLogger("awtsl").warning(
+            "The server is busy (%d); trying again in %d s.", answer.status_code, seconds
+        )
+        for _ in range(4 * seconds):
+            progress(0, download.size)  # which may cancel
+            time.sleep(0.25)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,7 +79,8 @@ def _listen(paths: list[str], progress: Progress) -> dict[str, float | str]:
 
     def listen(path: str) -> None:
         try:
-            heard[path] = len(read_audio(path)) / SAMPLE_RATE
+            with ExitStack() as turn:
+                heard[path] = len(read_audio(path, turn)) / SAMPLE_RATE
         except InputError as error:
             heard[path] = str(error)
 

@@ -19,6 +19,9 @@ FEATURE_TITLES = {
 
 FEATURE_NAMES = tuple(FEATURE_TITLES)
 
+#: Names a folder of model weights to use in place of the hub's.
+MODEL_FOLDER_VARIABLE = "AWTSL_WHISPER_DIR"
+
 OPENSMILE_TERMS = "openSMILE, and the features that it extracts, are licensed for research and teaching only."
 
 
@@ -40,7 +43,10 @@ class Extractor(Protocol):
         """Get ready. It is called once, and only if some clip is not in the store. It may raise `InputError`."""
 
     def __call__(self, signal: "np.ndarray") -> "np.ndarray":
-        """The float32 features of a signal from `read_audio`. Several threads may call this at once."""
+        """The float32 features of a signal from `read_audio`. Several threads may call this at once.
+
+        `InputError` skips the clip. `ExtractorError` and `MemoryError` stop the extraction. Neither is stored.
+        """
 
 
 def get_extractor(name: str) -> Extractor:

@@ -3,15 +3,16 @@
 import io
 import os
 import stat
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from awtsl_core.errors import InputError
+from awtsl_core.errors import InputError, UnreadableError
 
 if TYPE_CHECKING:
     import soundfile
@@ -27,10 +28,10 @@ READER_VERSION = 1
 
 _SOUNDFILE_SUFFIXES = frozenset({".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf", ".sph", ".w64"})
 _COMPRESSED_SUFFIXES = frozenset({".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".wma", ".amr", ".mka"})
-_VIDEO_SUFFIXES = frozenset({".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".flv", ".wmv", ".mpg", ".mpeg", ".3gp"})
+VIDEO_SUFFIXES = frozenset({".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".flv", ".wmv", ".mpg", ".mpeg", ".3gp"})
 
 #: In lower case, with the dot.
-AUDIO_SUFFIXES = _SOUNDFILE_SUFFIXES | _COMPRESSED_SUFFIXES | _VIDEO_SUFFIXES
+AUDIO_SUFFIXES = _SOUNDFILE_SUFFIXES | _COMPRESSED_SUFFIXES | VIDEO_SUFFIXES
 
 # FFmpeg also reads playlists, which name other files and addresses. These formats hold their own sound.
 _CONTAINERS = "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,nistsphere,ogg,w64,wav"
@@ -38,7 +39,11 @@ _CONTAINERS = "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts
 _STEP = 1 / 32768  # of 16-bit audio
 _BLOCK = 1 << 18
 _UNKNOWN_LENGTHS = 0, 2**63 - 1  # what libsndfile reports when a recorder never finished the header
+_LONG_SAMPLES = 60 * SAMPLE_RATE  # over all channels
 _UNREADABLE = "The file is damaged, or is not audio or video."
+
+# Memory grows with a clip's length, so only two long ones are worked on at once, however many cores there are.
+_long_clips = threading.Semaphore(2)
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,20 @@ class _Recording:
     blocks: Iterator[np.ndarray]  #: frames × channels, float32
 
 
-def read_audio(path: str | Path) -> np.ndarray:
+def read_audio(path: str | Path, turn: ExitStack | None = None) -> np.ndarray:
     """The file's sound as float32, mono, at 16 kHz, within the range of 16-bit audio.
+
+    Args:
+        path: An audio or video file.
+        turn: Given by work on many files at once. A clip of over a minute then waits for its turn, and keeps it
+            until this stack is closed.
 
     Raises:
         InputError: The file is unreadable, silent, not finite, too short or too long. The message is the reason
             alone, for the caller to put beside the file's name.
     """
     with _open(Path(path)) as recording:
-        channels = _resample(recording)
+        channels = _resample(recording, turn)
     if not len(channels):
         raise InputError("The file has a header but no audio.")
     if len(channels) < MIN_SECONDS * SAMPLE_RATE:
@@ -86,7 +96,7 @@ def wav_bytes(signal: np.ndarray) -> bytes:
     return file.getvalue()
 
 
-def _resample(recording: _Recording) -> np.ndarray:
+def _resample(recording: _Recording, turn: ExitStack | None = None) -> np.ndarray:
     """Every channel at 16 kHz. It goes a block at a time, so neither a high rate nor a false header costs memory."""
     import soxr
 
@@ -103,6 +113,9 @@ def _resample(recording: _Recording) -> np.ndarray:
         frames += len(block)
         if frames > MAX_SECONDS * recording.rate:
             raise InputError(f"The clip is longer than the limit of {MAX_SECONDS // 60} minutes; cut it shorter.")
+        if turn is not None and frames * recording.channels * SAMPLE_RATE / recording.rate > _LONG_SAMPLES:
+            turn.enter_context(_long_clips)
+            turn = None
         peak = np.abs(block).max(initial=0)
         if not np.isfinite(peak):
             raise InputError("The clip holds a sample that is not a finite number (NaN or infinity).")
@@ -140,7 +153,7 @@ def _open(path: Path) -> Iterator[_Recording]:
             with _from_soundfile(sound) if sound is not None else _from_ffmpeg(file) as recording:
                 yield recording
     except OSError as error:
-        raise InputError(f"The file cannot be read: {error.strerror}.") from None
+        raise UnreadableError(f"The file cannot be read: {error.strerror}.") from None
 
 
 def _lossless(path: Path) -> "soundfile.SoundFile | None":
@@ -199,8 +212,10 @@ def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
             yield np.ascontiguousarray(samples, np.float32)
 
     options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+    # Badly encoded tags must not stop a file from opening. From version 19 they never do, and the option is gone.
+    tolerant: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        with av.open(file, "r", container_options=options, metadata_errors="ignore") as container:
+        with av.open(file, "r", container_options=options, **tolerant) as container:
             if not container.streams.audio:
                 raise InputError("The file has no sound track.")
             stream = container.streams.audio[0]
@@ -209,5 +224,7 @@ def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
             rate, channels = stream.rate, stream.channels  # the stream's own follow the frame last decoded
             seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
             yield _Recording(seconds, rate, channels, blocks())
+    except MemoryError:  # PyAV's is an FFmpegError too, and says nothing about the file
+        raise
     except av.FFmpegError:
         raise InputError(_UNREADABLE) from None

@@ -3,8 +3,8 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +12,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from awtsl_core.errors import InputError
+from awtsl_core.errors import ExtractorError, InputError, StorageError, UnreadableError
 from awtsl_core.features import Extractor, get_extractor
-from awtsl_core.features.audio import READER_VERSION, read_audio
+from awtsl_core.features.audio import READER_VERSION, SAMPLE_RATE, read_audio
+from awtsl_core.features.migration import is_whole
 from awtsl_core.features.store import Store
 from awtsl_core.features.threads import on_all_cores, one_blas_thread
 from awtsl_core.jobs import Progress, no_progress
@@ -25,8 +26,8 @@ _SAVE_SECONDS = 0.5
 # A file system's clock may tick this slowly, so a file younger than this could change again and keep its times.
 _SETTLE_SECONDS = 2
 
-# The first byte of a stored outcome: little-endian float32 values follow, or the reason why there are none.
-_VECTOR, _REFUSAL = b"v", b"r"
+# The first byte of a stored vector. Little-endian float32 values follow.
+_VECTOR = b"v"
 
 _asking = ContextVar("asking", default=False)
 _loading: dict[str, threading.Lock] = {}
@@ -38,6 +39,7 @@ class Extracted:
     values: np.ndarray  #: float32 and finite; one row for each usable path, in order
     columns: tuple[str, ...]
     failures: dict[int, str]  #: index among the paths → why it has no row
+    lasting: bool = True  #: False if a failure may pass, so that the same files would give more rows
 
 
 class DownloadNeeded(Exception):
@@ -60,7 +62,8 @@ def extract(paths: Sequence[Path], features: str, progress: Progress = no_progre
     Finished clips are kept even if `progress` cancels the work or the process is killed.
 
     Raises:
-        InputError: The feature set is unknown, its model cannot be had, or the store cannot be written.
+        InputError: The feature set is unknown, its model cannot be had, the store cannot be written, or memory runs
+            short.
     """
     extractor = get_extractor(features)
     batch = _Batch([Path(path).absolute() for path in paths], extractor.settings, progress)
@@ -84,7 +87,10 @@ def _loaded(extractor: Extractor) -> Extractor:
     with _loading.setdefault(extractor.settings, threading.Lock()):
         if (twin := _in_use.get(extractor.settings)) is not None:
             return twin
-        extractor.load()
+        try:
+            extractor.load()
+        except ExtractorError as error:
+            raise InputError(f"{error}, probably for lack of memory; free some and try again.") from None
         _in_use[extractor.settings] = extractor
         return extractor
 
@@ -94,19 +100,24 @@ class _NotStored(Exception):
 
 
 class _Batch:
-    """One call's clips. The store maps a file's path and times to its sound, and a sound to its outcome."""
+    """One call's clips. The store maps a file's path and times to its sound, and a sound to its vector.
+
+    Only a vector that was checked is stored. A failure never is, since the next try may succeed.
+    """
 
     def __init__(self, paths: list[Path], settings: str, progress: Progress) -> None:
         self._paths = paths
-        self._settings = digest(settings)
+        self._settings = settings
+        self._settings_key = digest(settings)
         self._progress = progress
         self._store = Store()
-        self._settled: dict[int, bytes] = {}  # index → outcome
-        self._unsaved: dict[str, bytes] = {}
+        self._settled: dict[int, bytes | InputError] = {}  # index → its vector, or why it has none
+        self._unsaved: dict[str, bytes | None] = {}
         self._saved_at = time.monotonic()
         self._recent: Memo[bytes] = Memo(256)  # so that copies of a sound, in flight or unsaved, are extracted once
-        self._columns_key = f"columns {self._settings}"
-        self._columns: tuple[str, ...] = tuple(json.loads(self._stored(self._columns_key) or b"[]"))
+        self._columns_key = f"columns {self._settings_key}"
+        columns = self._store.get([self._columns_key]).get(self._columns_key, b"[]")
+        self._columns: tuple[str, ...] = tuple(json.loads(columns))
 
     @property
     def pending(self) -> list[int]:
@@ -124,10 +135,10 @@ class _Batch:
                 stamp, content = files[key].decode().split()
                 if stamp == _stamp(self._paths[index]):
                     contents[index] = content
-        outcomes = self._store.get(map(self._sound_key, contents.values()))
+        vectors = self._store.get(map(self._sound_key, contents.values()))
         for index, content in contents.items():
-            if outcome := outcomes.get(self._sound_key(content)):
-                self._settled[index] = outcome
+            if vector := vectors.get(self._sound_key(content)):
+                self._settled[index] = vector
 
     def name_columns(self, columns: tuple[str, ...]) -> None:
         self._columns = columns
@@ -146,35 +157,51 @@ class _Batch:
 
     def result(self) -> Extracted:
         settled = dict(sorted(self._settled.items()))
-        usable = [outcome for outcome in settled.values() if outcome.startswith(_VECTOR)]
-        values = np.empty((len(usable), len(self._columns)), np.float32)
-        for row, outcome in zip(values, usable, strict=True):
-            row[:] = np.frombuffer(outcome, "<f4", offset=1)
-        failures = {i: outcome[1:].decode() for i, outcome in settled.items() if outcome.startswith(_REFUSAL)}
-        return Extracted(values, self._columns, failures)
+        vectors = [outcome for outcome in settled.values() if isinstance(outcome, bytes)]
+        values = np.empty((len(vectors), len(self._columns)), np.float32)
+        for row, vector in zip(values, vectors, strict=True):
+            row[:] = _decoded(vector)
+        failures = {index: str(outcome) for index, outcome in settled.items() if isinstance(outcome, InputError)}
+        lasting = not any(isinstance(outcome, UnreadableError) for outcome in settled.values())
+        return Extracted(values, self._columns, failures, lasting)
 
     def _settle(self, index: int, extractor: Extractor | None) -> None:
         path = self._paths[index]
         stamp = _stamp(path)  # before reading, so that a change during the read shows next time
         try:
-            signal = read_audio(path)
-        except InputError as error:  # not stored: the next read may succeed
-            self._settled[index] = _REFUSAL + str(error).encode()
-            return
-        content = digest(signal)
-        key = self._sound_key(content)
+            with ExitStack() as turn:
+                signal = read_audio(path, turn)
+                content = digest(signal)
+                self._settled[index] = self._recent.get(content, lambda: self._vector(signal, content, extractor))
+        except StorageError:
+            raise
+        except InputError as error:
+            self._settled[index] = type(error)(str(error))  # a copy, since the traceback holds on to the signal
+        except (ExtractorError, MemoryError) as error:
+            cause = f"{error}, probably for lack of memory" if isinstance(error, ExtractorError) else "memory ran out"
+            raise InputError(
+                f"The features of {path.name} could not be extracted ({cause}); free some memory and try again. "
+                "The finished clips are kept."
+            ) from None
+        else:
+            if stamp:
+                self._unsaved[_file_key(path)] = f"{stamp} {content}".encode()
 
-        def recall_or_extract() -> bytes:
-            if self._columns and (stored := self._stored(key)):  # perhaps by another process, just now
-                return stored
+    def _vector(self, signal: np.ndarray, content: str, extractor: Extractor | None) -> bytes:
+        """From the store, where another process may just have put it; else from the extractor."""
+        key, unchecked_key = self._sound_key(content), self._sound_key(content, checked=False)
+        stored = self._store.get([key, unchecked_key]) if self._columns else {}
+        if key in stored:
+            return stored[key]
+        vector, seconds = stored.get(unchecked_key, b""), len(signal) / SAMPLE_RATE
+        if not (vector.startswith(_VECTOR) and is_whole(_decoded(vector), self._columns, self._settings, seconds)):
             if extractor is None:
                 raise _NotStored
-            outcome = self._unsaved[key] = _outcome(extractor, signal)
-            return outcome
-
-        self._settled[index] = self._recent.get(key, recall_or_extract)
-        if stamp:
-            self._unsaved[_file_key(path)] = f"{stamp} {content}".encode()
+            vector = _encoded(extractor(signal))
+        self._unsaved[key] = vector
+        if unchecked_key in stored:
+            self._unsaved[unchecked_key] = None
+        return vector
 
     def _tick(self) -> None:
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
@@ -185,21 +212,18 @@ class _Batch:
         self._store.put({key: self._unsaved.pop(key) for key in list(self._unsaved)})
         self._saved_at = time.monotonic()
 
-    def _stored(self, key: str) -> bytes | None:
-        return self._store.get([key]).get(key)
-
-    def _sound_key(self, content: str) -> str:
-        return f"sound {self._settings} {content}"
+    def _sound_key(self, content: str, checked: bool = True) -> str:
+        return f"sound {self._settings_key} {content}{' checked' * checked}"
 
 
-def _outcome(extractor: Callable[[np.ndarray], np.ndarray], signal: np.ndarray) -> bytes:
-    try:
-        vector = extractor(signal)
-    except InputError as error:
-        return _REFUSAL + str(error).encode()
-    if not np.isfinite(vector).all():
-        return _REFUSAL + b"Some of the clip's features are not finite numbers."
-    return _VECTOR + vector.astype("<f4").tobytes()
+def _encoded(features: np.ndarray) -> bytes:
+    if not np.isfinite(features).all():
+        raise InputError("Some of the clip's features are not finite numbers.")
+    return _VECTOR + features.astype("<f4").tobytes()
+
+
+def _decoded(vector: bytes) -> np.ndarray:
+    return np.frombuffer(vector, "<f4", offset=len(_VECTOR))
 
 
 def _file_key(path: Path) -> str:

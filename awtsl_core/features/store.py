@@ -1,18 +1,20 @@
 """The feature store: an SQLite file of checksummed entries, which threads and processes can share.
 
-Everything in it can be computed again, so a damaged entry counts as missing and a damaged file is replaced.
+Everything in it can be computed again, so a damaged entry counts as missing and a damaged file is set aside.
 """
 
-import os
+import errno
+import logging
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from awtsl_core.errors import InputError
+from awtsl_core.errors import StorageError
 from awtsl_core.home import home
 
 T = TypeVar("T")
@@ -20,9 +22,18 @@ T = TypeVar("T")
 #: In the file's name, so that releases with different formats never touch each other's files.
 FORMAT_VERSION = 1
 
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)"
-_DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG}
 _BATCH = 500
+_WRITE_VERSION_AT = 18  # the byte of SQLite's header that is 1 or 2 in a file that may be written
+
+#: A lock that another program holds is waited for in silence, then with a word, and at last given up.
+_QUIET_SECONDS, _MOST_SECONDS = 2, 60
+WAITING = "Waiting for the feature store, which another program has locked."
+
+#: Set while that wait lasts, for a page to show.
+locked = threading.Event()
+_log = logging.getLogger("awtsl")
 
 # SQLite makes a thread that finds the file locked sleep and try again; within a process, a lock is quicker.
 _one_thread = threading.Lock()
@@ -50,44 +61,90 @@ class Store:
 
         return self._use(read)
 
-    def put(self, entries: Mapping[str, bytes]) -> None:
-        """Keep all of these, or none of them if the process is killed meanwhile."""
-        rows = [(key, _checksum(key, value), value) for key, value in entries.items()]
-        if rows:
-            self._use(lambda database: database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows))
+    def put(self, entries: Mapping[str, bytes | None]) -> None:
+        """Keep all of these, or none of them if the process is killed meanwhile. None deletes an entry."""
+        rows = [(key, _checksum(key, value), value) for key, value in entries.items() if value is not None]
+        deleted = [(key,) for key, value in entries.items() if value is None]
+
+        def write(database: sqlite3.Connection) -> None:
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+            database.executemany("DELETE FROM entries WHERE key = ?", deleted)
+
+        if entries:
+            self._use(write)
 
     def _use(self, action: Callable[[sqlite3.Connection], T]) -> T:
         try:
             with _one_thread:
                 try:
-                    return self._transact(action)
+                    return self._when_unlocked(action)
                 except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
                     if not self._is_damage(error):
                         raise
-                    self.path.unlink(missing_ok=True)
-                    return self._transact(action)
+                    self._set_aside()
+                    return self._when_unlocked(action)
         except (sqlite3.DatabaseError, OSError) as error:
             raise storage_error(self.path.parent, error) from None
 
-    def _is_damage(self, error: Exception) -> bool:
-        code = _code(error)
-        # One damaged byte of the header marks the file as read-only, whatever its permissions.
-        return code in _DAMAGED or (code == sqlite3.SQLITE_READONLY and os.access(self.path, os.W_OK))
+    def _when_unlocked(self, action: Callable[[sqlite3.Connection], T]) -> T:
+        deadline = time.monotonic() + _MOST_SECONDS
+        try:
+            while time.monotonic() < deadline:
+                try:
+                    return self._transact(action)
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY:
+                        raise
+                    if not locked.is_set():
+                        _log.warning(WAITING)
+                    locked.set()
+        finally:
+            locked.clear()
+        raise StorageError(
+            f"Another program has kept {self.path} locked for {_MOST_SECONDS} s; close it, or stop the other awtsl, "
+            "then try again."
+        )
 
     def _transact(self, action: Callable[[sqlite3.Connection], T]) -> T:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
+        with closing(sqlite3.connect(self.path, timeout=_QUIET_SECONDS)) as database, database:
             database.text_factory = bytes  # damaged text may not be UTF-8
             database.execute(_SCHEMA)
             return action(database)
 
+    def _is_damage(self, error: Exception) -> bool:
+        """SQLite's generic codes may mean damage or a passing fault, so for those the file itself is examined."""
+        code = _code(error)
+        if code == sqlite3.SQLITE_READONLY:  # one damaged byte of the header says so, whatever the permissions
+            with self.path.open("rb") as file:
+                return file.read(100)[_WRITE_VERSION_AT] > 2
+        if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG):
+            return not self._is_sound()
+        return code in _DAMAGED
 
-def storage_error(folder: Path, error: Exception) -> InputError:
+    def _is_sound(self) -> bool:
+        try:
+            with closing(sqlite3.connect(self.path)) as database:
+                columns = [column[1] for column in database.execute("PRAGMA table_info(entries)")]
+                verdict = database.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            return _code(error) not in _DAMAGED and str(error) != "unsupported file format"
+        return verdict == "ok" and columns in ([], ["key", "checksum", "value"])
+
+    def _set_aside(self) -> None:
+        aside = self.path.with_suffix(f".damaged-{time.time_ns()}.sqlite")
+        with suppress(FileNotFoundError):  # another process may have just done it
+            self.path.rename(aside)
+            _log.warning("The feature store was damaged, so a new one is started. The old one is kept as %s.", aside)
+
+
+def storage_error(folder: Path, error: Exception) -> StorageError:
     """What to tell the user when something cannot be kept under `home()`."""
     reason = getattr(error, "strerror", None) or error
-    return InputError(
-        f"Nothing more can be saved in {folder} ({reason}); free some disk space or set AWTSL_HOME to another "
-        "folder, then try again."
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _code(error) == sqlite3.SQLITE_FULL
+    remedy = "free some disk space" if full else "check that folder"
+    return StorageError(
+        f"Nothing more can be saved in {folder} ({reason}); {remedy} or set AWTSL_HOME to another, then try again."
     )
 
 

@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from awtsl_core.errors import InputError
+from awtsl_core.features import MODEL_FOLDER_VARIABLE
 from awtsl_core.features.whisper_encoder import Encoder
-
-FOLDER_VARIABLE = "AWTSL_WHISPER_DIR"
 
 _FILE = "model.safetensors"
 _RECIPE = 1  # raise it when the same weights would give other features
@@ -44,7 +43,7 @@ class Whisper:
         self.name = f"whisper-{size}"
         self._repository = f"openai/{self.name}"
         self._model = _MODELS[size]
-        self._folder = os.environ.get(FOLDER_VARIABLE)
+        self._folder = os.environ.get(MODEL_FOLDER_VARIABLE)
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
         self.columns = tuple(f"block{block}_{i}" for block in self._model.blocks for i in range(self._model.width))
@@ -57,6 +56,10 @@ class Whisper:
             file = self._users_file(self._folder).resolve()
             weights = f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
         return f"{self.name} blocks={list(self._model.blocks)} recipe={_RECIPE} weights={weights}"
+
+    def weights_file(self) -> Path | None:
+        """The file that `load` would read, if it is on this machine."""
+        return self._users_file(self._folder) if self._folder else self._downloaded()
 
     def download_notice(self) -> str | None:
         """What `load` would have to fetch, if anything."""
@@ -79,9 +82,16 @@ class Whisper:
     def _loaded(self) -> Encoder:
         with self._loading:
             if self._encoder is None:
-                file = self._users_file(self._folder) if self._folder else self._downloaded() or self._download()
-                self._encoder = self._read(file)
+                self._encoder = self._read(self._users_file(self._folder)) if self._folder else self._from_hub()
             return self._encoder
+
+    def _from_hub(self) -> Encoder:
+        """A damaged file in the hub's cache is fetched again: deleting its link would only bring it back."""
+        file = self._downloaded() or self._download()
+        try:
+            return self._read(file)
+        except InputError:
+            return self._read(self._download(again=True))
 
     def _users_file(self, named: str) -> Path:
         folder = Path(named).expanduser()
@@ -96,20 +106,21 @@ class Whisper:
         found = try_to_load_from_cache(self._repository, _FILE, revision=self._model.revision)
         return Path(found) if isinstance(found, str) else None
 
-    def _download(self) -> Path:
+    def _download(self, again: bool = False) -> Path:
         from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-        print(self.download_notice(), file=sys.stderr, flush=True)
+        size, revision = f"{self._model.megabytes} MB", self._model.revision
+        damaged = f"The stored weights of {self.name} are damaged, so they are fetched again ({size})."
+        print(damaged if again else self.download_notice(), file=sys.stderr, flush=True)
         constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
             # With no network this fails at once, where the download would retry for over 20 s.
-            get_hf_file_metadata(hf_hub_url(self._repository, _FILE, revision=self._model.revision), token=False)
-            return Path(hf_hub_download(self._repository, _FILE, revision=self._model.revision, token=False))
+            get_hf_file_metadata(hf_hub_url(self._repository, _FILE, revision=revision), token=False)
+            return Path(hf_hub_download(self._repository, _FILE, revision=revision, token=False, force_download=again))
         except Exception as error:  # the hub's client passes on those of its transports, which share no base class
-            cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer from Hugging Face"
             raise InputError(
-                f"The weights of {self.name} ({self._model.megabytes} MB) could not be downloaded ({cause}); check the "
-                f"network, name a folder that holds its {_FILE} with --model-dir, or use --features is10."
+                f"The weights of {self.name} ({size}) could not be downloaded ({_cause(error)}); try again later, "
+                f"name a folder that holds its {_FILE} with --model-dir, or use --features is10."
             ) from error
 
     def _read(self, file: Path) -> Encoder:
@@ -126,5 +137,15 @@ class Whisper:
                 )
         except (SafetensorError, OSError, TypeError) as error:
             raise InputError(
-                f"{file} cannot be read as the weights of {self.name} ({error}); delete it and fetch it again."
+                f"{file} cannot be read as the weights of {self.name} ({error}); replace it with the one from "
+                f"{self._repository}."
             ) from error
+
+
+def _cause(error: BaseException) -> str:
+    """The hub's client wraps a refusal in errors of its own, so its status may lie further down the chain."""
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"Hugging Face answered {status}"
+    if error.__cause__ and hasattr(error.__cause__, "response"):
+        return _cause(error.__cause__)
+    return getattr(error, "strerror", None) or "no answer from Hugging Face; check the network"

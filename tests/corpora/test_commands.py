@@ -107,3 +107,24 @@ def test_the_page_shows_the_terms_and_downloads_in_one_click(served, library):
         job.wait()
     assert page.run().session_state["corpora_chosen"] == "emodb"
     assert library.open("emodb").layout == "Emo-DB"
+
+
+@pytest.mark.parametrize("refusals", [2, 4])
+def test_a_busy_server_is_asked_again_under_our_own_name(served, library, monkeypatch, refusals):
+    agents, serve = [], SimpleHTTPRequestHandler.do_GET
+
+    def throttle(request):
+        agents.append(request.headers["User-Agent"])
+        if len(agents) > refusals:
+            return serve(request)
+        request.send_response(429)
+        request.send_header("Retry-After", "0")
+        return request.end_headers()
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", throttle)
+    if refusals == 2:
+        assert library.download("emodb") == "emodb"
+    else:
+        with pytest.raises(InputError, match="the server answered 429"):
+            library.download("emodb")
+    assert len(agents) == min(refusals + 1, 4) and all(agent.startswith("awtsl") for agent in agents)

@@ -1,6 +1,8 @@
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import huggingface_hub.constants
@@ -11,8 +13,8 @@ from safetensors.numpy import save_file
 from scipy.special import ndtr, softmax
 
 from awtsl_core.errors import InputError
-from awtsl_core.features import whisper
-from awtsl_core.features.whisper import FOLDER_VARIABLE, Whisper
+from awtsl_core.features import MODEL_FOLDER_VARIABLE, whisper
+from awtsl_core.features.whisper import Whisper
 from awtsl_core.features.whisper_encoder import gelu, log_mel
 
 WIDTH, POSITIONS = 128, 50  # so the made-up model's window is one second
@@ -84,14 +86,14 @@ def noise(samples, seed=0):
 def tiny(monkeypatch, tmp_path):
     """whisper-base, shrunk, from a user's folder."""
     monkeypatch.setitem(whisper._MODELS, "base", replace(whisper._MODELS["base"], width=WIDTH))
-    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(MODEL_FOLDER_VARIABLE, str(tmp_path))
     save(weights := made_up(), tmp_path)
     return weights
 
 
 @pytest.fixture
 def empty_hub(monkeypatch, tmp_path):
-    monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
+    monkeypatch.delenv(MODEL_FOLDER_VARIABLE, raising=False)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     return tmp_path / "hub"
@@ -147,7 +149,7 @@ def test_settings_tell_sizes_and_weights_apart(tiny, tmp_path, monkeypatch):
     second = Whisper("base")
     assert np.isfinite(second(noise(4000))).all()
     assert second.download_notice() is None
-    monkeypatch.delenv(FOLDER_VARIABLE)
+    monkeypatch.delenv(MODEL_FOLDER_VARIABLE)
     assert len({first, second.settings, Whisper("base").settings, Whisper("small").settings}) == 4
 
 
@@ -178,3 +180,34 @@ def test_weights_that_are_already_there_are_not_asked_for_again(tiny, empty_hub,
     assert Whisper("base").download_notice() is None
     assert len(Whisper("base")(noise(4000))) == 2 * WIDTH
     assert capsys.readouterr().err == ""
+
+
+def test_damaged_weights_from_the_hub_are_fetched_again(tiny, empty_hub, tmp_path, monkeypatch, capsys):
+    snapshot = empty_hub / "models--openai--whisper-base/snapshots" / whisper._MODELS["base"].revision
+    snapshot.mkdir(parents=True)
+    (snapshot / "model.safetensors").write_bytes((tmp_path / "model.safetensors").read_bytes()[:1000])
+
+    def download(*_, force_download=False, **__):
+        if force_download:
+            save(tiny, snapshot)
+        return snapshot / "model.safetensors"
+
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda *_, **__: None)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    assert len(Whisper("base")(noise(4000))) == 2 * WIDTH
+    assert "fetched again" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("status", [403, 404, 429])
+def test_the_hubs_refusal_is_given_with_its_status(empty_hub, monkeypatch, status):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(status)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *_, **__: f"http://127.0.0.1:{server.server_port}/w")
+        with pytest.raises(InputError, match=f"Hugging Face answered {status}"):
+            Whisper("base").load()
+        server.shutdown()
