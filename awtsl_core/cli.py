@@ -1,6 +1,7 @@
 """The `awtsl` command. Only the chosen command's module is imported, which keeps `--help` quick."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status 2 means a fault in the input, which is one sentence on standard error."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would have a code page with no α or →
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else "app"
     command = import_module(f"awtsl_core.commands.{name}")
@@ -44,6 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         return 2
+    except MemoryError:
+        print("Memory ran out; free some, or take fewer clips with --max-clips.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0
@@ -52,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _top_parser() -> argparse.ArgumentParser:
     return _Parser(
         prog="awtsl",
-        usage="awtsl [--port N] [--host ADDRESS] [--no-browser]\n       awtsl COMMAND ...",
+        usage="awtsl [--port N] [--host ADDRESS] [--allow-host NAME] [--no-browser]\n       awtsl COMMAND ...",
         description="Cross-corpus speech emotion recognition. With no command, this opens the app.",
         epilog="commands:\n" + "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,

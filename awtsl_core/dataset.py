@@ -8,6 +8,8 @@ import numpy as np
 
 from awtsl_core.memo import digest
 
+_PER_CLIP = ("values", "files", "labels", "speakers", "paths")
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -31,6 +33,8 @@ class Dataset:
     skipped: tuple[Skipped, ...] = ()
     features: str = ""  #: the feature set's name; "" for a table
     synthetic: bool = False
+    notes: tuple[str, ...] = ()  #: sentences on what was left out, to stand beside any score
+    leaks: tuple[str | int, ...] = ()  #: columns left out for giving the labels away: names, or else positions
 
     def __len__(self) -> int:
         return len(self.values)
@@ -38,9 +42,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever anything that a result holds or depends on does."""
-        return digest(self.name, self.values, self.columns, self.files, self.labels, self.speakers, self.paths)
+        per_clip = (getattr(self, name) for name in _PER_CLIP)
+        return digest(self.name, self.columns, self.notes, self.leaks, *per_clip)
 
     def take(self, rows: np.ndarray) -> Self:
         """The clips picked by an index array or a mask."""
-        per_clip = ("values", "files", "labels", "speakers", "paths")
-        return replace(self, **{name: getattr(self, name)[rows] for name in per_clip})
+        return replace(self, **{name: getattr(self, name)[rows] for name in _PER_CLIP})

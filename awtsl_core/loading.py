@@ -1,20 +1,26 @@
 """From a corpus's name or path to its features."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from awtsl_core.corpora.corpus import Corpus
+from awtsl_core.corpora.corpus import Clip, Corpus
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
+from awtsl_core.features import get_extractor
 from awtsl_core.features.extraction import extract
+from awtsl_core.features.store import Store
+from awtsl_core.features.whisper import Whisper
 from awtsl_core.jobs import Progress, no_progress
 from awtsl_core.memo import Memo
 
 _KEPT_BYTES = 600e6
-_datasets: Memo[Dataset] = Memo(_KEPT_BYTES, lambda dataset: dataset.values.nbytes + 1000 * len(dataset))
+_datasets: Memo[tuple[Dataset, bool]] = Memo(_KEPT_BYTES, lambda kept: kept[0].values.nbytes + 1000 * len(kept[0]))
 
 
 def load_dataset(
@@ -22,17 +28,45 @@ def load_dataset(
 ) -> Dataset:
     """The features of a corpus given by name, folder, list of files or table. A table brings its own features.
 
-    Asking again for an unchanged corpus gives the same object, for the cost of listing its files.
+    Asking again for an unchanged corpus gives the same object, for the cost of listing its files. Its arrays are
+    shared, and so read-only.
     """
     corpus = (library or Library()).open(spec)
     key = corpus.version, "" if corpus.is_table else features
-    return _datasets.get(key, lambda: _dataset(corpus, features, progress))
+    dataset, lasting = _datasets.get(key, lambda: _dataset(corpus, features, progress))
+    if not lasting:
+        _datasets.forget(key)
+    return dataset
 
 
-def _dataset(corpus: Corpus, features: str, progress: Progress) -> Dataset:
+def files_read(specs: Iterable[str], features: str) -> Iterator[str | Path]:
+    """List what loading some corpora reads, so that no output replaces it.
+
+    Args:
+        specs: The corpora's names or paths.
+        features: The feature set.
+
+    Yields:
+        Their clips, lists and tables, the list of corpora, the feature store and the model's weights.
+
+    Example:
+        >>> next(files_read(["/data/emodb.csv"], "is10"))
+        '/data/emodb.csv'
+    """
+    library = Library()
+    for spec in specs:
+        yield from library.open(spec).inputs
+    yield from (library.file, Store().path)
+    with suppress(InputError):  # weights that cannot be found are reported when they are needed
+        if isinstance(extractor := get_extractor(features), Whisper) and (weights := extractor.weights_file()):
+            yield weights
+
+
+def _dataset(corpus: Corpus, features: str, progress: Progress) -> tuple[Dataset, bool]:
+    """With False if a clip was skipped for a reason that may pass."""
     if corpus.table is not None:
-        labels = np.array([clip.label for clip in corpus.clips], dtype=object)
-        return replace(corpus.table, name=corpus.name, labels=labels)
+        table = replace(corpus.table, name=corpus.name, skipped=corpus.skipped, **_per_clip(corpus.clips))
+        return table, True
 
     extracted = extract([Path(clip.path) for clip in corpus.clips], features, progress=progress)
     failures = [Skipped(corpus.clips[index].file, reason) for index, reason in sorted(extracted.failures.items())]
@@ -41,16 +75,18 @@ def _dataset(corpus: Corpus, features: str, progress: Progress) -> Dataset:
         raise InputError(
             f"No clip of {corpus.name} can be used ({failures[0].file}: {failures[0].reason.rstrip('.')})."
         )
-    files, labels, speakers, paths = (np.array(column, dtype=object) for column in zip(*usable, strict=True))
-    return Dataset(
+    dataset = Dataset(
         name=corpus.name,
         values=extracted.values,
         columns=tuple(extracted.columns),
-        files=files,
-        labels=labels,
-        speakers=speakers,
-        paths=paths,
+        **_per_clip(usable),
         skipped=(*corpus.skipped, *failures),
         features=features,
         synthetic=corpus.synthetic,
     )
+    return dataset, extracted.lasting
+
+
+def _per_clip(clips: Iterable[Clip]) -> dict[str, Any]:
+    columns = zip(("files", "labels", "speakers", "paths"), zip(*clips, strict=True), strict=True)
+    return {name: np.array(column, dtype=object) for name, column in columns}

@@ -4,7 +4,7 @@ import hashlib
 import threading
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -28,7 +28,8 @@ def digest(*parts: object) -> str:
 class Memo(Generic[T]):
     """Keeps the values used last, up to a total `weigh` of `capacity`; by default each weighs 1.
 
-    The newest value always stays. Threads that ask for the same key at once compute it once.
+    The newest value always stays. Threads that ask for the same key at once compute it once. Every caller
+    gets the same value, so the arrays in it are made read-only.
     """
 
     def __init__(self, capacity: float, weigh: Callable[[T], float] = lambda _: 1) -> None:
@@ -56,6 +57,7 @@ class Memo(Generic[T]):
                 self._changed.notify_all()
 
     def put(self, key: Hashable, value: T) -> None:
+        _freeze(value, set())
         with self._changed:
             self._values[key] = value, self._weigh(value)
             self._values.move_to_end(key)
@@ -67,9 +69,32 @@ class Memo(Generic[T]):
         with self._changed:
             return self._values[key][0] if key in self._values else None
 
+    def forget(self, key: Hashable) -> None:
+        with self._changed:
+            self._values.pop(key, None)
+
     def clear(self) -> None:
         with self._changed:
             self._values.clear()
+
+
+def _freeze(value: object, seen: set[int]) -> None:
+    """Through containers and the product's own objects."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+        return
+    if isinstance(value, tuple | list):
+        parts: Iterable[object] = value
+    elif isinstance(value, dict):
+        parts = value.values()
+    elif type(value).__module__.startswith("awtsl_core") and not isinstance(value, Memo):
+        parts = getattr(value, "__dict__", {}).values()
+    else:
+        return
+    for part in parts:
+        if not isinstance(part, str | float | int) and id(part) not in seen:
+            seen.add(id(part))
+            _freeze(part, seen)
 
 
 _memos: weakref.WeakSet[Memo] = weakref.WeakSet()

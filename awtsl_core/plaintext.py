@@ -1,5 +1,6 @@
 """Users' text, escaped so that it stays text wherever it is put."""
 
+import csv
 import html
 import re
 from typing import TYPE_CHECKING
@@ -26,7 +27,10 @@ def csv_text(frame: "pd.DataFrame") -> str:
         return for_spreadsheet(cell) if isinstance(cell, str) else cell
 
     texts = {name: frame[name].map(safe) for name in frame.select_dtypes(exclude=["number", "bool"])}
-    return frame.assign(**texts).rename(columns=safe).to_csv(index=False, lineterminator="\n")
+    table = frame.assign(**texts).rename(columns=safe)
+    text = table.to_csv(index=False, lineterminator="\n")
+    # A spreadsheet starts a new row at a bare carriage return, which the usual quoting lets through.
+    return table.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC) if "\r" in text else text
 
 
 def for_markdown(text: str) -> str:

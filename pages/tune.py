@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from awtsl_core.evaluation.running import default_params
+from awtsl_core.evaluation.defaults import default_params
 from awtsl_core.methods import method_class
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.studies.trials import task_of

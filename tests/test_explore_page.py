@@ -4,6 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from awtsl_core.commands.app import app_script
+from awtsl_core.corpora.corpus import Reading
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables import write_table
 from awtsl_core.methods import METHOD_NAMES, method_class
@@ -14,7 +15,7 @@ TABS = ("Overview", "Inside", "Iterations", "Clips", "History", "Take away")
 @pytest.fixture
 def explore(make_corpus, tmp_path, monkeypatch):
     """`explore(**query)` on the tables a, b, and u, which has no labels."""
-    monkeypatch.setattr("pages.widgets.session.hosted", lambda: False)
+    monkeypatch.setattr("pages.widgets.session.role", lambda: "owner")
     monkeypatch.setattr("pages.widgets.frame._spare_a_core", lambda: None)
     for corpus in (make_corpus("a"), make_corpus("b"), make_corpus("u", labels=[""])):
         write_table(corpus, tmp_path / f"{corpus.name}.csv")
@@ -80,3 +81,40 @@ def test_a_run_that_still_carries_the_old_url_does_not_undo_a_move(explore, monk
     monkeypatch.setattr("pages.widgets.state._URL_LAG_SECONDS", 0)  # later, it can only be the Back button
     app.query_params.update(old)
     assert app.run().select_slider[0].value == 0.01
+
+
+@pytest.mark.parametrize("reloaded", ["before", "after"])
+def test_what_the_user_never_chose_follows_the_data(explore, reloaded):
+    Library().reread("b", Reading({"anger": "cross"}))
+    app = explore()
+    assert app.multiselect[0].value == ["disgust", "fear", "happiness", "sadness"]
+    if reloaded == "before":
+        app = explore(**app.query_params)
+    Library().reread("b", Reading())
+    app = app.run() if reloaded == "before" else explore(**app.query_params)
+    assert (faults(app), len(app.multiselect[0].value)) == ([], 5)
+    assert any("are the defaults" in caption.value for caption in app.caption)
+
+    app = explore(**app.query_params)
+    Library().reread("a", Reading({"fear": ""}))
+    assert (faults(app.run()), len(app.multiselect[0].value)) == ([], 4)
+
+
+def test_emotions_that_the_user_chose_stay(explore):
+    app = explore(**explore().multiselect[0].set_value(["anger", "fear"]).run().query_params)
+    Library().reread("b", Reading({"sadness": ""}))
+    assert app.run().multiselect[0].value == ["anger", "fear"]
+
+
+def test_a_label_free_choice_does_not_outlive_its_set_up(explore):
+    app = explore(method="pca", n_components="3", selected_by="circular")
+    assert any("circular validation" in caption.value for caption in app.caption)
+    next(box for box in app.selectbox if box.label == "Normalisation").set_value("corpus").run()
+    assert not any("circular validation" in caption.value for caption in app.caption)
+    assert "selected_by" not in app.query_params
+
+
+def test_a_value_that_followed_the_data_stands_once_it_is_edited_in_the_link(explore):
+    link = dict(explore().query_params)
+    app = explore(**link | {"beta": "7.0", "emotion": ["anger", "fear"]})
+    assert (app.select_slider[1].value, app.multiselect[0].value) == (7, ["anger", "fear"])

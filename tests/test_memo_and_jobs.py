@@ -4,9 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from awtsl_core import jobs
+from awtsl_core import Experiment, jobs, load_dataset, run
+from awtsl_core.corpora.tables import write_table
 from awtsl_core.errors import Cancelled
 from awtsl_core.memo import Memo, digest
+from awtsl_core.methods import METHOD_NAMES, method_class
 
 
 def test_a_digest_sees_one_cell_of_a_large_array():
@@ -51,3 +53,23 @@ def test_a_job_is_found_again_and_can_be_cancelled():
         job.result()
     jobs.forget("endless")
     assert jobs.find("endless") is None
+
+
+def test_no_cache_hands_out_a_writable_array(make_corpus, tmp_path):
+    for name in "ab":
+        write_table(make_corpus(name), tmp_path / f"{name}.csv")
+    result = run(Experiment(tmp_path / "a.csv", tmp_path / "b.csv", "pca"))
+    dataset, model = load_dataset(tmp_path / "a.csv"), result.method
+    shared = [dataset.values, dataset.labels, result.task.target.values, result.split.Xs, result.unadapted_predicted]
+    for array in (*shared, result.within_target.confusion, model.projection_, model.mean_):
+        with pytest.raises(ValueError, match="read-only"):
+            array[...] = 0
+
+
+def test_the_callers_own_arrays_stay_writable(make_corpus, result_of):
+    source, target = make_corpus("mine"), make_corpus("theirs")
+    for name in METHOD_NAMES:
+        result_of(source, target, method=name)
+        Xs, ys, Xt = source.values / 8, source.labels.copy(), target.values / 8
+        method_class(name)().fit(Xs, ys, Xt)
+        assert all(array.flags.writeable for array in (Xs, ys, Xt, source.values, source.labels, target.speakers))

@@ -5,14 +5,17 @@ import os
 from pathlib import Path
 
 from awtsl_core.errors import InputError
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from awtsl_core.features import MODEL_FOLDER_VARIABLE
+from awtsl_core.network import is_loopback
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
     parser.add_argument(
-        "--host", default=_LOOPBACK[0], metavar="ADDRESS", help="listen here, for a class; default: this machine only"
+        "--host", default="127.0.0.1", metavar="ADDRESS", help="listen here, for a class; default: this machine only"
+    )
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="the name of a reverse proxy; repeatable"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--model-dir", metavar="FOLDER", help="Whisper weights to use")
@@ -30,14 +33,18 @@ def streamlit_arguments(args: argparse.Namespace) -> list[str]:
     settings = {"server.address": args.host, "server.port": args.port, "server.headless": args.no_browser or None}
     # Told of no address for the browser, Streamlit asks a site on the internet for this machine's.
     settings["browser.serverAddress"] = "localhost" if args.host in ("0.0.0.0", "::") else args.host
-    if args.host not in _LOOPBACK:
-        settings["server.allowedHosts"] = "*"
-    return ["run", str(app_script()), *(f"--{name}={value}" for name, value in settings.items() if value is not None)]
+    proxies = vars(args).get("allow_host", [])
+    options = [f"--{name}={value}" for name, value in settings.items() if value is not None]
+    if is_loopback(args.host):  # a web page elsewhere must not get in by pointing a name of its own at loopback
+        names = dict.fromkeys(["localhost", "127.0.0.1", "::1", args.host, *proxies])
+        options += [f"--server.allowedHosts={name}" for name in names]
+    options += [f"--server.corsAllowedOrigins=https://{name}" for name in proxies]
+    return ["run", str(app_script()), *options]
 
 
 def run(args: argparse.Namespace) -> None:
     if args.model_dir:
-        os.environ["AWTSL_WHISPER_DIR"] = args.model_dir
+        os.environ[MODEL_FOLDER_VARIABLE] = args.model_dir
     arguments = streamlit_arguments(args)
     from streamlit.web.cli import main
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from awtsl_core.commands import options, studying
-from awtsl_core.commands.output import check_output, print_json
+from awtsl_core.commands.output import Outputs, print_json, show
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import SEARCHES
 from awtsl_core.methods import METHOD_NAMES, method_class
@@ -41,19 +41,19 @@ def run(args: argparse.Namespace) -> None:
     for path in args.output:
         if path.suffix.lower() not in export.FORMATS:
             raise InputError(f"Cannot write {path}: the name must end in {', '.join(export.FORMATS)}.")
-        check_output(path, *args.corpora)
+    outputs = Outputs(args.output, args.corpora, plan.features)
     corpora = studying.load_corpora(args.corpora, plan.features)
     comparison = Comparison(corpora, plan, Library())
     studying.run_study(comparison, args)
     for path in args.output:
-        path.write_text(export.FORMATS[path.suffix.lower()](comparison), "utf-8")
+        outputs.write(path, export.FORMATS[path.suffix.lower()](comparison))
     if args.json:
         print_json(export.comparison_json(comparison))
         return
     report = Report(comparison)
     tables = [report.scores(), report.means(), *(map(report.recall, comparison.usable_pairs) if args.recall else ())]
     tables += [published_table(report.paper)] if report.paper else []
-    print("\n\n".join(map(export.table_text, tables)))
+    show("\n\n".join(map(export.table_text, tables)))
 
 
 def _plan(args: argparse.Namespace) -> "Plan":

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     download = action(_download, "fetch and add the official archive of a public corpus")
     download.add_argument("which", metavar="{emodb,ravdess}")
     download.add_argument("--accept-terms", action="store_true", help="do not ask about the corpus's terms")
-    relabel = action(_relabel, "change a corpus's labels, or which folders give its labels and speakers")
+    relabel = action(_relabel, "change a corpus's labels, its folder levels, or the columns that it keeps")
     relabel.add_argument("corpus")
     relabel.add_argument("changes", nargs="*", metavar="FOUND=LABEL", help="as in calm=neutral; calm= drops the label")
     relabel.add_argument("--reset", action="store_true", help="first undo every earlier change")
@@ -44,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         for role in ("speaker", "label"):
             help = f"the folder level that is the {role}, from 1 at the top; 0 for none"
             sub.add_argument(f"--{role}-level", type=int, metavar="N", help=help)
+        help = "use this column of a table as a feature, though it was left out; repeatable"
+        sub.add_argument("--keep-column", action="append", default=[], metavar="NAME", help=help)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -73,7 +75,8 @@ def _show(library: "Library", args: argparse.Namespace) -> Report:
 def _add(library: "Library", args: argparse.Namespace) -> Report:
     from awtsl_core.corpora.corpus import Reading
 
-    return _describe(library, library.add(args.path, args.name, Reading({}, args.speaker_level, args.label_level)))
+    reading = Reading({}, args.speaker_level, args.label_level, args.keep_column)
+    return _describe(library, library.add(args.path, args.name, reading))
 
 
 def _download(library: "Library", args: argparse.Namespace) -> Report:
@@ -106,6 +109,7 @@ def _relabel(library: "Library", args: argparse.Namespace) -> Report:
             raise InputError(f"{change} is not of the form FOUND=LABEL, such as calm=neutral.")
         reading["mapping"][found] = label
     reading |= {level: given for level in ("speaker_level", "label_level") if (given := vars(args)[level]) is not None}
+    reading["keep_columns"] = list(dict.fromkeys(reading["keep_columns"] + args.keep_column))
     library.reread(args.corpus, Reading(**reading))
     return _describe(library, args.corpus)
 

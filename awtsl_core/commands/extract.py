@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from awtsl_core.commands import options
-from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
+from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
 from awtsl_core.evaluation.experiment import Experiment
 
 
@@ -22,10 +22,11 @@ def run(args: argparse.Namespace) -> None:
     from awtsl_core.loading import load_dataset
 
     check_table_name(args.output)
-    check_output(args.output, args.corpus)
+    feature_set = args.features or Experiment.features
+    outputs = Outputs([args.output], [args.corpus], feature_set)
     with progress_bar() as progress:
-        dataset = load_dataset(args.corpus, args.features or Experiment.features, progress=progress)
-    write_table(dataset, args.output)
+        dataset = load_dataset(args.corpus, feature_set, progress=progress)
+    write_table(dataset, args.output, outputs.inputs)
 
     clips, features = dataset.values.shape
     if args.json:
@@ -34,6 +35,8 @@ def run(args: argparse.Namespace) -> None:
         return
     for skipped in dataset.skipped:
         tell(f"Skipped {skipped.file}: {skipped.reason}")
-    print(f"Wrote {clips:,} {'synthetic ' * dataset.synthetic}clips × {features:,} features to {args.output}.")
+    for note in dataset.notes:
+        tell(note)
+    show(f"Wrote {clips:,} {'synthetic ' * dataset.synthetic}clips × {features:,} features to {args.output}.")
     if dataset.features and not dataset.features.startswith("whisper"):
         tell(OPENSMILE_TERMS)

@@ -8,7 +8,7 @@ from typing import Any
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import CLASSIFIERS, PROTOCOLS, Experiment
 from awtsl_core.evaluation.normalization import NORMALIZATIONS
-from awtsl_core.features import FEATURE_NAMES
+from awtsl_core.features import FEATURE_NAMES, MODEL_FOLDER_VARIABLE
 
 _SETTINGS = ("method", "features", "normalize", "classifier", "protocol", "emotions", "seed", "max_clips")
 
@@ -17,7 +17,7 @@ CORPUS_HELP = "a folder, a table, or a name such as demo-studio"
 
 class _NameModelFolder(argparse.Action):
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
-        os.environ["AWTSL_WHISPER_DIR"] = values
+        os.environ[MODEL_FOLDER_VARIABLE] = values
 
 
 def add_feature_options(parser: argparse.ArgumentParser, default: str = Experiment.features) -> None:
@@ -64,4 +64,4 @@ def assignments(texts: Sequence[str]) -> dict[str, Any]:
 def experiment_from(args: argparse.Namespace, base: Experiment) -> Experiment:
     """`base`, changed by the options that were given."""
     experiment = base.replace(**given_settings(args))
-    return experiment.replace(params={**experiment.params, **assignments(getattr(args, "set", []))})
+    return experiment.replace(params={**experiment.params, **assignments(args.set)})

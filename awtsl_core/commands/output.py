@@ -1,15 +1,18 @@
 """What commands write: progress to standard error, results to standard output or a file."""
 
 import json
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from tqdm import tqdm
 
 from awtsl_core.errors import InputError
 from awtsl_core.jobs import Progress
+from awtsl_core.saving import check_output, saving
 
 
 @contextmanager
@@ -35,15 +38,42 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
+def show(text: str, file: TextIO | None = None) -> None:
+    """Print text for people. A name or a label in it may hold the codes that drive a terminal."""
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text), file=file)
+
+
 def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+    show(message, sys.stderr)
 
 
-def check_output(path: Path | None, *inputs: str) -> None:
-    """Refuse, before the work starts, a file that cannot be written or that is one of the inputs."""
-    if path is None:
-        return
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
-    if path.resolve() in [Path(name).resolve() for name in inputs]:
-        raise InputError(f"{path} is one of the inputs; choose another name for the output.")
+class Outputs:
+    """The files that a command will write. Making this refuses, before the work starts, any that it must not write.
+
+    Args:
+        paths: The files; None for one that was not asked for.
+        corpora: The names or paths of the corpora that the command reads.
+        features: The feature set, whose model may be read too.
+        more_inputs: Other files that the command reads.
+
+    Example:
+        >>> outputs = Outputs([Path("predictions.csv")], ["emodb", "recordings"], "is10")
+        >>> outputs.write(Path("predictions.csv"), "file,predicted\\n")
+    """
+
+    def __init__(
+        self, paths: Iterable[Path | None], corpora: Iterable[str], features: str, more_inputs: Iterable[Path] = ()
+    ) -> None:
+        from awtsl_core.loading import files_read
+
+        wanted = [path for path in paths if path is not None]
+        self.inputs = [*more_inputs, *files_read(corpora, features)] if any(map(Path.is_file, wanted)) else []
+        for place, path in enumerate(wanted):
+            check_output(path, self.inputs)
+            if path.resolve() in map(Path.resolve, wanted[:place]):
+                raise InputError(f"{path} is named for two outputs; give each a name of its own.")
+
+    def write(self, path: Path, text: str) -> None:
+        """Save `text` as UTF-8, whole or not at all."""
+        with saving(path, self.inputs) as file:
+            file.write(text.encode(errors="backslashreplace"))

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from awtsl_core.commands import options
-from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
+from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
 from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
 
 
@@ -24,16 +24,16 @@ def run(args: argparse.Namespace) -> None:
     from awtsl_core.plaintext import csv_text
 
     experiment = options.experiment_from(args, Experiment(args.source, args.target, **MOST_ACCURATE))
-    check_output(args.output, *args.source, args.target)
+    outputs = Outputs([args.output], [*args.source, args.target], experiment.features)
     with progress_bar() as progress:
         result = evaluate(load_task(experiment, progress=progress, unlabelled=True), experiment)
     table = csv_text(predictions_table(result, least_certain_first=args.least_certain_first))
     if args.output:
-        args.output.write_text(table, "utf-8")
+        outputs.write(args.output, table)
     if args.json:
         print_json(result_json(result))
     elif args.output:
-        print(result_text(result))
+        show(result_text(result))
     else:
         print(table, end="")
         tell(result_text(result))

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from awtsl_core.commands import options
-from awtsl_core.commands.output import check_output, print_json, progress_bar, tell
-from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
+from awtsl_core.evaluation.experiment import SEARCHES, Experiment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_setup_options(parser)
     parser.add_argument("--save", type=Path, metavar="FILE", help="write a run file, which awtsl run replays")
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a self-contained HTML report")
+    parser.add_argument("--selected-by", choices=SEARCHES, help="the search that chose these weights, as the app shows")
+    parser.add_argument(
+        "--search-id", default="", metavar="ID", help="ties that claim to the search's data and settings"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -24,24 +28,26 @@ def run(args: argparse.Namespace) -> None:
     *sources, target = args.corpora
     base, expected = (Experiment(sources, target), "") if sources else repeat.read_run_file(Path(target))
     experiment = options.experiment_from(args, base)
-    for path in (args.save, args.report):
-        check_output(path, *args.corpora)
+    if args.selected_by:
+        experiment = experiment.replace(selected_by=args.selected_by, search_id=args.search_id)
+    corpora, run_files = [*experiment.source, experiment.target], [] if sources else [Path(target)]
+    outputs = Outputs([args.save, args.report], corpora, experiment.features, run_files)
     with progress_bar() as progress:
         result = running.run(experiment, progress=progress)
     if expected and experiment == base and repeat.predictions_digest(result) != expected:
         tell("These predictions differ from the run file's: the corpora, the release or the machine's rounding differ.")
 
     if args.save:
-        *sources, target = (_from_anywhere(corpus) for corpus in (*experiment.source, experiment.target))
-        args.save.write_text(repeat.run_file(result, result.experiment.replace(source=sources, target=target)), "utf-8")
+        *sources, target = map(_from_anywhere, corpora)
+        outputs.write(args.save, repeat.run_file(result, result.experiment.restate(source=sources, target=target)))
     if args.report:
         from awtsl_core.export.report import report_html
 
-        args.report.write_text(report_html([result]), "utf-8")
+        outputs.write(args.report, report_html([result]))
     if args.json:
         print_json(summary.result_json(result))
     else:
-        print(summary.result_text(result))
+        show(summary.result_text(result))
 
 
 def _from_anywhere(corpus: str) -> str:

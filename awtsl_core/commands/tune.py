@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from awtsl_core.commands import options, studying
-from awtsl_core.commands.output import check_output, print_json
+from awtsl_core.commands.output import Outputs, print_json, show
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import SEARCHES, Experiment
 from awtsl_core.studies import grids
@@ -38,20 +38,20 @@ def run(args: argparse.Namespace) -> None:
 
     experiment = options.experiment_from(args, Experiment(args.source, args.target))
     axes = _axes(args, experiment)
-    check_output(args.output, *args.source, args.target)
+    outputs = Outputs([args.output], [*args.source, args.target], experiment.features)
     corpora = studying.load_corpora([*experiment.source, experiment.target], experiment.features)
     tuning = Tuning(corpora, experiment, axes, grids.DEFAULT_TRIALS if args.trials is None else args.trials)
     tuning.check_select(args.select)
     studying.run_study(tuning, args)
     result = tuning.result(args.select)
     if args.output:
-        args.output.write_text(trials_csv(tuning), "utf-8")
+        outputs.write(args.output, trials_csv(tuning))
     if args.json:
         trials = tuning.records()
         choices = {select: trial for trial in trials for select in trial["chosen_by"]}
         print_json(result_json(result) | {"choices": choices, "trials": trials})
     else:
-        print(f"{result_text(result)}\n\n{_choices_text(tuning)}")
+        show(f"{result_text(result)}\n\n{_choices_text(tuning)}")
 
 
 def _axes(args: argparse.Namespace, experiment: Experiment) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The list of corpora that someone has added, kept as JSON."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from awtsl_core.corpora.corpus import Reading
 from awtsl_core.errors import InputError
+from awtsl_core.saving import saving
 
 FORMAT = 1
 
@@ -34,7 +34,7 @@ class Catalogue:
         try:
             stored = json.loads(self.file.read_bytes())
             newer = stored["format"] > FORMAT
-            entries = [] if newer else [_parse(entry) for entry in stored["corpora"]]
+            entries = [] if newer else [_parse(entry, stored.get("keep_columns", {})) for entry in stored["corpora"]]
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -55,18 +55,17 @@ class Catalogue:
             with FileLock(self.file.with_suffix(".lock")):
                 entries = self.read()
                 yield entries
-                partial = self.file.with_suffix(".partial")
-                with partial.open("w", encoding="utf-8") as file:
-                    json.dump(
-                        {"format": FORMAT, "corpora": [asdict(entry) for entry in entries.values()]}, file, indent=1
-                    )
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(self.file)
+                corpora = [asdict(entry) for entry in entries.values()]
+                # Beside the entries, where every reader of format 1 allows a new key.
+                kept = {one["name"]: columns for one in corpora if (columns := one["reading"].pop("keep_columns"))}
+                content = {"format": FORMAT, "corpora": corpora} | ({"keep_columns": kept} if kept else {})
+                with saving(self.file) as file:
+                    file.write(json.dumps(content, indent=1).encode())
 
 
-def _parse(stored: dict) -> Added:
-    entry = Added(**{**stored, "reading": Reading(**stored.get("reading", {}))})
+def _parse(stored: dict, kept: dict[str, list[str]]) -> Added:
+    reading = Reading(**stored.get("reading", {}), keep_columns=kept.get(stored["name"], []))
+    entry = Added(**{**stored, "reading": reading})
     # `copy` is deleted on removal, so it can only ever be a name that we made.
     if not (re.fullmatch(r"[0-9a-f]{16}", entry.copy) if entry.copy else Path(entry.path).is_absolute()):
         raise ValueError(entry.name)

@@ -23,6 +23,7 @@ class Reading:
     mapping: dict[str, str] = field(default_factory=dict)  #: label as found → label to use, or "" for none
     speaker_level: int | None = None
     label_level: int | None = None
+    keep_columns: list[str] = field(default_factory=list)  #: of a table: features, whatever their names and values
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class Corpus:
     location: Path = Path()
     synthetic: bool = False
     version: str = ""  #: changes whenever a file or the reading does
+    inputs: tuple[str, ...] = ()  #: the paths of the files that it was read from
+    optional_columns: tuple[str, ...] = ()  #: of a table: those that are features only if `keep_columns` names them
 
     @property
     def is_table(self) -> bool:

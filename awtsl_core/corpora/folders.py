@@ -15,7 +15,7 @@ from awtsl_core.corpora.tables.content import listed
 from awtsl_core.corpora.tables.reading import SHEET_SUFFIXES
 from awtsl_core.dataset import Skipped
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import AUDIO_SUFFIXES
+from awtsl_core.features.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 
 ARCHIVE_SUFFIXES = frozenset({".zip", ".rar", ".7z", ".tar", ".tgz", ".gz"})
 _MOST_LISTS = 200  # more sheets of one kind than this are transcripts or features, one for each clip
@@ -37,6 +37,7 @@ class _Folder:
         self.audio = [file for file in files if suffix_of(file) in AUDIO_SUFFIXES]
         self.sheets = [file for file in files if suffix_of(file) in SHEET_SUFFIXES]
         self.notes: list[str] = []
+        self.lists: list[str] = []  # the sheets that hold labels or speakers, or that may but cannot be read
         self.skipped = {file: "the folder cannot be read" for file in files if file.endswith("/")}
         self.skipped |= {file: "an archive is not opened here" for file in files if suffix_of(file) in ARCHIVE_SUFFIXES}
 
@@ -47,7 +48,7 @@ class _Folder:
         named = {file: found for file in self.audio if (found := recognise(self.path(file)))}
         layout = None if only or reading.label_level is not None else self._layout(named)
         if layout:
-            name, clips = layout.name, self._published(layout, named)
+            name, clips = self._published(layout, named)
         else:
             name, clips = self._unpublished(self.audio if only else self._without_conversions(), named, reading)
         if (layout.labels_in if layout else reading.label_level is None) or only:
@@ -74,6 +75,7 @@ class _Folder:
             ),
             notes=tuple(self.notes),
             levels=tuple(tuple(map(printable, names)) for names in folder_levels(list(clips))),
+            inputs=tuple(map(self.path, (*self.audio, *self.lists))),
         )
 
     def _layout(self, named: dict[str, Named]) -> Layout | None:
@@ -98,19 +100,30 @@ class _Folder:
             speakers = [f"{found.layout.name} {found.speaker}" if found else "" for found in map(named.get, files)]
         return name, {file: Clip(file, *about) for file, *about in zip(files, labels, speakers, strict=True)}
 
-    def _published(self, layout: Layout, named: dict[str, Named]) -> dict[str, Clip]:
+    def _published(self, layout: Layout, named: dict[str, Named]) -> tuple[str, dict[str, Clip]]:
         ours = {file: found for file, found in named.items() if found.layout is layout}
         self.skipped |= {file: f"its name is not one of {layout.name}'s" for file in self.audio if file not in ours}
-        files = self._one_of_each({file: found.identity for file, found in ours.items()})
+        sizes = Counter(found.part for found in ours.values())
+        part = next(part for part in ("", *layout.parts.values()) if sizes[part])
+        self.skipped |= {file: f"it is {layout.name}'s {one.part}" for file, one in ours.items() if one.part != part}
+        self.notes += [
+            f"{layout.name}'s {other} is left out: {size:,} files." for other, size in sizes.items() if other != part
+        ]
+        files = self._one_of_each({file: found.identity for file, found in ours.items() if found.part == part})
         labels = [ours[file].label for file in files]
         if layout.labels_in:  # some users have sorted the clips into folders
             labels = [emotion_named(folder) for folder in emotion_folders(files)]
-        return {file: Clip(file, label, ours[file].speaker) for file, label in zip(files, labels, strict=True)}
+        clips = {file: Clip(file, label, ours[file].speaker) for file, label in zip(files, labels, strict=True)}
+        return f"{layout.name} {part}".strip(), clips
 
     def _one_of_each(self, identities: dict[str, str]) -> list[str]:
-        """Of the copies of a clip, keep a lossless one, and the one nearest the top."""
+        """Of the copies of a clip, keep a lossless one, else one that is no video, and the one nearest the top."""
+
+        def demerit(file: str) -> tuple[bool, bool, int]:
+            return suffix_of(file) not in (".wav", ".flac"), suffix_of(file) in VIDEO_SUFFIXES, file.count("/")
+
         kept: dict[str, str] = {}
-        for file in sorted(identities, key=lambda file: (suffix_of(file) not in (".wav", ".flac"), file.count("/"))):
+        for file in sorted(identities, key=demerit):
             if (first := kept.setdefault(identities[file], file)) != file:
                 self.skipped[file] = f"it is another copy of {first}"
         return sorted(kept.values())
@@ -175,6 +188,10 @@ class _Folder:
         except InputError as error:
             if suffix_of(sheet) != ".txt":  # most are read-me files
                 self.skipped[sheet] = str(error).removeprefix(f"{posixpath.basename(sheet)}: ").rstrip(".")
+            self.lists.append(sheet)
             return ()
         says_something = any(entry.label or entry.speaker for entry in found.entries)
-        return found.entries if only or (says_something and not found.has_predictions) else ()
+        if only or (says_something and not found.has_predictions):
+            self.lists.append(sheet)
+            return found.entries
+        return ()

@@ -10,7 +10,7 @@ _SPELLINGS = {
     "disgust": "disgusted disgusting dis ekel disgusto dégoût asco",
     "fear": "fearful afraid scared fea angst paura peur miedo medo",
     "happiness": "happy hap joy joyful freude gioia joie alegría alegria",
-    "sadness": "sad trauer tristezza tristesse tristeza",
+    "sadness": "sad sadnes trauer tristezza tristesse tristeza",
     "neutral": "neutrality neu neutro neutre",
     "surprise": "surprised sur suprise suprised pleasant_surprise pleasant_surprised überraschung sorpresa surpresa",
     "boredom": "bored langeweile noia ennui aburrimiento",
@@ -18,6 +18,7 @@ _SPELLINGS = {
 }
 EMOTIONS = tuple(_SPELLINGS)
 _EMOTION_OF = {word: emotion for emotion, words in _SPELLINGS.items() for word in (emotion, *words.split())}
+_MISSPELT = {"contepmt": "contempt", "intrest": "interest"}  # in BAUM-1's sheets, as is "sadnes"
 _UNKNOWN = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "unknown", "unlabelled", "unlabeled"}
 
 
@@ -39,7 +40,8 @@ def canonical(label: str) -> str:
         return ""
     if whole := re.fullmatch(r"(-?\d+)[.,]0+", label):
         return whole[1]
-    return emotion_named(label) or (label.lower() if re.fullmatch(r"\w[\w -]*", label) else label)
+    plain = label.lower() if re.fullmatch(r"\w[\w -]*", label) else label
+    return emotion_named(label) or _MISSPELT.get(plain, plain)
 
 
 def canonical_labels(labels: Iterable[str]) -> list[str]:

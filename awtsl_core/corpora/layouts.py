@@ -13,7 +13,8 @@ from awtsl_core.corpora.labels import canonical
 class Layout:
     """`pattern` matches the end of a clip's path, from the start of a name and without the suffix, in any case.
 
-    Its groups are `speaker` and `label`. Two files with the same matched text are copies of one clip.
+    Its groups are `speaker` and `label`. Two files with the same matched text are copies of one clip; an empty group
+    `take` marks where that text starts, if copies differ before it.
     """
 
     name: str
@@ -21,6 +22,7 @@ class Layout:
     codes: dict[str, str] = field(default_factory=dict)  #: lower-case code → label; other labels stand for themselves
     labels_in: str = ""  #: the list that holds the labels, without its suffix, if the names do not
     speakers: dict[str, str] = field(default_factory=dict)  #: misspelt speaker → speaker
+    parts: dict[str, str] = field(default_factory=dict)  #: the start of a name → a part that is not the corpus proper
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -48,8 +50,9 @@ LAYOUTS = (
     ),
     Layout(
         "RAVDESS",
-        r"0[1-3]-0[12]-(?P<label>0[1-8])-\d\d-\d\d-\d\d-(?P<speaker>\d\d)",
+        r"0[1-3]-(?P<take>)0[12]-(?P<label>0[1-8])-\d\d-\d\d-\d\d-(?P<speaker>\d\d)",
         _codes("01=neutral 02=calm 03=happiness 04=sadness 05=anger 06=fear 07=disgust 08=surprise"),
+        parts={"0[13]-02": "song", "02": "video with no sound"},
     ),
     # Only the folders are trusted: some names carry another speaker's number, and some follow no pattern.
     Layout(
@@ -63,7 +66,7 @@ LAYOUTS = (
         r"baum[ _-]?1s[^/]*/(?:[^/]+/){0,2}(?P<speaker>S\d{3})_\d{3}",
         labels_in="Annotations_BAUM1s",
     ),
-    Layout("BAUM-1a", r"(?P<speaker>S\d{3})_\d{3}", _codes("intrest=interest"), labels_in="Annotations_BAUM1a"),
+    Layout("BAUM-1a", r"(?P<speaker>S\d{3})_\d{3}", labels_in="Annotations_BAUM1a"),
     Layout("CREMA-D", r"(?P<speaker>\d{4})_[A-Z]{3}_(?P<label>ANG|DIS|FEA|HAP|NEU|SAD)_[A-Z]{1,2}"),
     Layout(
         "SAVEE",
@@ -97,6 +100,7 @@ class Named(NamedTuple):
     label: str
     speaker: str
     identity: str
+    part: str  #: one of the layout's `parts`, or ""
 
 
 def recognise(path: str) -> Named | None:
@@ -105,5 +109,7 @@ def recognise(path: str) -> Named | None:
     for layout in LAYOUTS:
         if match := layout.regex.search(stem):
             label = canonical(layout.decode(match.groupdict().get("label", "")))
-            return Named(layout, label, layout.speakers.get(match["speaker"], match["speaker"]), match[0].lower())
+            identity = stem[match.start("take" if "take" in layout.regex.groupindex else 0) :].lower()
+            part = next((part for start, part in layout.parts.items() if re.match(f"/{start}", match[0])), "")
+            return Named(layout, label, layout.speakers.get(match["speaker"], match["speaker"]), identity, part)
     return None

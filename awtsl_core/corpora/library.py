@@ -17,7 +17,7 @@ from awtsl_core.corpora.demo import DEMO_NAMES, demo_folder
 from awtsl_core.corpora.downloads import fetch, find_download
 from awtsl_core.corpora.files import printable, walk
 from awtsl_core.corpora.labels import canonical, tidy
-from awtsl_core.corpora.opening import SUFFIXES, open_corpus, short_name
+from awtsl_core.corpora.opening import SUFFIXES, for_visitors, open_corpus, short_name
 from awtsl_core.corpora.uploads import Upload, top_folder, unpack
 from awtsl_core.errors import InputError
 from awtsl_core.home import home
@@ -38,6 +38,11 @@ class Library:
         self.visitor = visitor
         self._owners = Catalogue(home().absolute())
         self._own = self._owners if visitor is None else Catalogue(home().absolute() / "visitors" / digest(visitor))
+
+    @property
+    def file(self) -> Path:
+        """Where this person's list of corpora is kept."""
+        return self._own.file
 
     def names(self) -> list[str]:
         """Added corpora, then the demos. A damaged list hides its corpora here; `added` says what is wrong."""
@@ -61,7 +66,8 @@ class Library:
             return open_corpus(demo_folder(name).absolute(), name, Reading(speaker_level=1), synthetic=True)
         for catalogue in self._catalogues():
             if entry := catalogue.read().get(name):
-                return _open(entry, catalogue)
+                corpus = _open(entry, catalogue)
+                return corpus if catalogue is self._own else for_visitors(corpus)
         kinds = "corpus, folder or table" if self.visitor is None else "corpus"
         raise InputError(f"There is no {kinds} called {printable(name)}; the corpora are {', '.join(self.names())}.")
 
@@ -79,7 +85,7 @@ class Library:
         if found.is_relative_to(self._own.copies.resolve()):
             raise InputError("That is the copy of a corpus that you added already; use it by its name.")
         entry = Added(self._checked(name) or short_name(found), path=str(found), reading=reading or Reading())
-        _open(entry, self._own)
+        _check_columns(_open(entry, self._own), entry.reading)
         return self._enter(entry, rename=not name.strip())
 
     def upload(
@@ -100,7 +106,7 @@ class Library:
             unpack(uploads, scratch / "upload", room, progress)
             top = top_folder(scratch / "upload")
             entry = Added(name or _upload_name(top, scratch / "upload"), copy=copy, reading=reading or Reading())
-            open_corpus(top, entry.name, entry.reading, confined=True)
+            _check_columns(open_corpus(top, entry.name, entry.reading, confined=True), entry.reading)
             kept = (scratch / "upload").rename(self._own.copies / copy)
             try:
                 return self._enter(entry, rename=not name)
@@ -117,14 +123,16 @@ class Library:
             return self.upload([(f"{which}.zip", file)], name, progress=progress)
 
     def reread(self, name: str, reading: Reading) -> None:
-        """Replace the label mapping and the choice of folder levels."""
+        """Replace the label mapping, the choice of folder levels and the columns to keep."""
         with self._own.editing() as entries:
             entry = self._changeable(name, entries)
             mapping = {canonical(found): canonical(used) for found, used in reading.mapping.items()}
             reading = replace(reading, mapping={found: used for found, used in mapping.items() if found != used})
             entries[name] = replace(entry, reading=reading)
-            found_labels = set(_open(entries[name], self._own).found_labels)
-            if unknown := mapping.keys() - found_labels - entry.reading.mapping.keys():
+            corpus = _open(entries[name], self._own)
+            _check_columns(corpus, reading, entry.reading.keep_columns)
+            found_labels = set(corpus.found_labels)
+            if unknown := mapping.keys() - found_labels - set(map(canonical, entry.reading.mapping)):
                 known = ", ".join(sorted(found_labels - {""})) or "none"
                 raise InputError(f"{name} has no label {min(unknown)}; its labels are {known}.")
 
@@ -194,6 +202,13 @@ def _open(entry: Added, catalogue: Catalogue) -> Corpus:
     if _existing(path) is None:
         raise InputError(f"The files of {entry.name} are no longer where they were; put them back, or remove it.")
     return open_corpus(top_folder(path) if entry.copy else path, entry.name, entry.reading, confined=bool(entry.copy))
+
+
+def _check_columns(corpus: Corpus, reading: Reading, kept_before: Collection[str] = ()) -> None:
+    for column in reading.keep_columns:
+        if column not in (*corpus.optional_columns, *kept_before):
+            known = ", ".join(corpus.optional_columns) or "none"
+            raise InputError(f"{corpus.name} has no column {column} to keep; those that it leaves out are {known}.")
 
 
 def _upload_name(top: Path, upload: Path) -> str:

@@ -1,6 +1,7 @@
 """A CSV or Excel list of files with their labels and speakers."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -40,13 +41,22 @@ def read_list(path: Path) -> FileList:
         numbers = [column for column in columns.features if any(row[column].strip() for row in sheet.sample)]
         if columns.file is None or len(numbers) >= _FEATURES_FROM:
             return FileList()
-        entries = []
+        entries, keys = [], [key(name) for name in sheet.header]
         for number, row in sheet.rows():
             cells = {role: from_spreadsheet(row[column]).strip() for role, column in roles(columns).items()}
             label = canonical(cells["label"]) if "label" in cells else None
+            cells["file"] = _baum_clip(dict(zip(keys, row, strict=True))) or cells["file"]
             if cells["file"]:
                 entries.append(Entry(cells["file"].replace("\\", "/"), label, cells.get("speaker"), number))
-        return FileList(tuple(entries), bool(numbers), any(key(name).startswith("predict") for name in sheet.header))
+        return FileList(tuple(entries), bool(numbers), any(name.startswith("predict") for name in keys))
+
+
+def _baum_clip(row: dict[str, str]) -> str:
+    """In BAUM-1's sheets Clip Name is a row off in places, so the name is built from Subject Label and Clip."""
+    if not {"subjectlabel", "clip", "clipname"} <= row.keys():
+        return ""
+    numbers = re.fullmatch(r"s?(\d+)(?:\.0)? (\d+)(?:\.0)?", tidy(f"{row['subjectlabel']} {row['clip']}"), re.I)
+    return f"S{int(numbers[1]):03}_{int(numbers[2]):03}" if numbers else ""
 
 
 def _plain(path: str) -> str:

@@ -3,21 +3,25 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import MISSING, Stamp, printable, stamp, suffix_of, walk
 from awtsl_core.corpora.folders import ARCHIVE_SUFFIXES, read_folder
+from awtsl_core.corpora.labels import canonical
 from awtsl_core.corpora.layouts import LAYOUTS
 from awtsl_core.corpora.lists import FileList, read_list
 from awtsl_core.corpora.tables.columns import names_audio
 from awtsl_core.corpora.tables.content import listed
 from awtsl_core.corpora.tables.matlab import companions
-from awtsl_core.corpora.tables.reading import PICKLE_SUFFIXES, SHEET_SUFFIXES, TABLE_SUFFIXES, read_table_with_notes
+from awtsl_core.corpora.tables.reading import PICKLE_SUFFIXES, SHEET_SUFFIXES, TABLE_SUFFIXES, open_table
+from awtsl_core.dataset import Skipped
 from awtsl_core.errors import InputError
 from awtsl_core.features.audio import AUDIO_SUFFIXES
 from awtsl_core.memo import Memo, digest
+from awtsl_core.privacy import public_names, public_text
 
 SUFFIXES = frozenset(AUDIO_SUFFIXES) | TABLE_SUFFIXES | ARCHIVE_SUFFIXES | PICKLE_SUFFIXES
 _INNER_FOLDER = re.compile(r"(audio|video|wave?|flac|mp3|data|files|clips)s?[ _-]?(wav|mp3|data|files|\d+k)?", re.I)
@@ -48,17 +52,14 @@ def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = Fal
         elif reading.speaker_level or reading.label_level:
             raise InputError(f"{name} is a table, so it has no folder levels.")
         else:
-            table, notes = read_table_with_notes(root / only)
-            clips = tuple(map(Clip, table.files, table.labels, table.speakers))
-            corpus = Corpus(
-                "", f"A table of {table.values.shape[1]:,} features", clips, notes=tuple(notes), table=table
-            )
+            corpus = _table_corpus(root, files, only, reading)
         if not corpus.clips:
             raise InputError(f"{name} has no clip to use ({corpus.skipped[0].file}: {corpus.skipped[0].reason[:-1]}).")
+        mapping = {canonical(found): used for found, used in reading.mapping.items()}
         return replace(
             corpus,
             name=name,
-            clips=tuple(clip._replace(label=reading.mapping.get(clip.label, clip.label)) for clip in corpus.clips),
+            clips=tuple(clip._replace(label=mapping.get(clip.label, clip.label)) for clip in corpus.clips),
             found_labels=tuple(clip.label for clip in corpus.clips),
             location=path,
             synthetic=synthetic,
@@ -66,6 +67,44 @@ def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = Fal
         )
 
     return _corpora.get(version, read)
+
+
+def for_visitors(corpus: Corpus) -> Corpus:
+    """The owner's corpus with none of the server's paths in what is shown of it."""
+
+    def hide() -> Corpus:
+        files = public_names([*(clip.file for clip in corpus.clips), *(one.file for one in corpus.skipped)])
+        speakers = public_names(clip.speaker for clip in corpus.clips)
+        return replace(
+            corpus,
+            layout=public_text(corpus.layout),
+            clips=tuple(
+                clip._replace(file=files.get(clip.file, clip.file), speaker=speakers.get(clip.speaker, clip.speaker))
+                for clip in corpus.clips
+            ),
+            skipped=tuple(Skipped(files.get(one.file, one.file), public_text(one.reason)) for one in corpus.skipped),
+            notes=tuple(map(public_text, corpus.notes)),
+            table=corpus.table and replace(corpus.table, notes=tuple(map(public_text, corpus.table.notes))),
+            levels=(),  # only the owner chooses among them
+            version=version,
+        )
+
+    version = f"{corpus.version} for visitors"
+    return _corpora.get(version, hide)
+
+
+def _table_corpus(root: Path, files: Iterable[str], name: str, reading: Reading) -> Corpus:
+    table, notes, optional_columns = open_table(root / name, reading.keep_columns)
+    return Corpus(
+        name="",
+        layout=f"A table of {table.values.shape[1]:,} features",
+        clips=tuple(map(Clip, table.files, table.labels, table.speakers)),
+        skipped=table.skipped,
+        notes=tuple(notes),
+        table=table,
+        inputs=tuple(str(root / file) for file in files),
+        optional_columns=optional_columns,
+    )
 
 
 def _survey(path: Path, confined: bool) -> tuple[Path, dict[str, Stamp], str]:

@@ -30,6 +30,7 @@ class Experiment:
         emotions: Empty for the papers' five where both corpora have them, else the labels that they share.
         max_clips: Take a stratified subsample of at most this many clips from each side; 0 takes all.
         selected_by: The search that chose `params`, if one did: "circular" or "target-labels".
+        search_id: A digest of the data and settings that the search chose. If it no longer fits, `selected_by` is void.
 
     Raises:
         InputError: A name is unknown or a value is out of range.
@@ -47,6 +48,7 @@ class Experiment:
     seed: int = 0
     max_clips: int = 0
     selected_by: str = ""
+    search_id: str = ""
 
     def __post_init__(self) -> None:
         sources = [self.source] if isinstance(self.source, str | os.PathLike) else self.source
@@ -60,6 +62,7 @@ class Experiment:
             "emotions": tuple(dict.fromkeys(name.strip() for name in emotions if name.strip())),
             "seed": _whole("seed", self.seed),
             "max_clips": _whole("max_clips", self.max_clips),
+            "search_id": str(self.search_id) if self.selected_by else "",
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
@@ -80,16 +83,20 @@ class Experiment:
         return hash(repr(self))
 
     def replace(self, **changes: Any) -> Self:
-        """A changed copy. Another method starts from its defaults, and other weights are no search's choice."""
+        """A changed copy. Another method starts from its defaults, and a changed experiment is no search's choice."""
         if changes.get("method", self.method) != self.method:
             changes.setdefault("params", {})
-        if changes.get("params", self.params) != self.params:
-            changes.setdefault("selected_by", "")
+        changed = self.restate(**changes)
+        return changed if changed == self or "selected_by" in changes else changed.restate(selected_by="")
+
+    def restate(self, **changes: Any) -> Self:
+        """The same experiment in other words, such as with a default written out. It stays its search's choice."""
         return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON; `Experiment(**it)` gives it back."""
-        return asdict(self) | {"source": list(self.source), "emotions": list(self.emotions)}
+        settings = {name: value for name, value in asdict(self).items() if value or name != "search_id"}
+        return settings | {"source": list(self.source), "emotions": list(self.emotions)}
 
 
 def _whole(name: str, value: object) -> int:

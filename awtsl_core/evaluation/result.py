@@ -8,19 +8,12 @@ import numpy as np
 from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.references import unadapted_predictions, within_target_score
 from awtsl_core.evaluation.scores import Score, score
+from awtsl_core.evaluation.selection import SELECTIONS
 from awtsl_core.evaluation.splits import Split, make_split
 from awtsl_core.evaluation.task import Task
 from awtsl_core.memo import digest
 from awtsl_core.methods.base import Method
 from awtsl_core.methods.params import Value
-
-#: What chose the weights, as a sentence that stands beside every score.
-SELECTIONS = {
-    "defaults": "The weights are the defaults, which are the same for every pair of corpora.",
-    "circular": "The weights were chosen by circular validation, which reads no target label.",
-    "target-labels": "The weights were chosen with the target's labels in view, so this score is optimistic.",
-    "hand": "The weights were set by hand.",
-}
 
 SYNTHETIC = "The demo voices are synthetic: these scores say nothing about real speech."
 

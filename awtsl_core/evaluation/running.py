@@ -8,22 +8,20 @@ import numpy as np
 
 from awtsl_core.errors import Cancelled
 from awtsl_core.evaluation.classifiers import SUPERVISED, Predictions, most_probable
+from awtsl_core.evaluation.defaults import pin
 from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.result import Result, embed_target
+from awtsl_core.evaluation.selection import selected_by
 from awtsl_core.evaluation.splits import Split, count_splits, make_split
 from awtsl_core.evaluation.task import Task, make_task
 from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import Memo
 from awtsl_core.methods import method_class
 from awtsl_core.methods.base import Callback, Method
 from awtsl_core.methods.linalg import unit_rows
-from awtsl_core.methods.params import Value
 
 if TYPE_CHECKING:
     from awtsl_core.corpora.library import Library
     from awtsl_core.methods.selftrain import SelfTraining
-
-_defaults: Memo[dict[str, Value]] = Memo(256)
 
 
 def run(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Result:
@@ -77,31 +75,9 @@ def evaluate(task: Task, experiment: Experiment, callback: Callback | None = Non
             shown, notes = method, [*task.notes, *split.notes, *method.notes_]
     if len(set(predicted)) == 1:
         notes.append(f"Every target clip was given the same label, {predicted[0]}: this set-up tells none apart.")
-    return Result(
-        pinned, task, shown, predicted, confidence, seconds, _selected_by(task, pinned), tuple(notes), saturated
-    )
-
-
-def pin(task: Task, experiment: Experiment) -> Experiment:
-    """The same experiment with nothing left to a default."""
-    params = default_params(task, experiment) | dict(experiment.params)
-    return experiment.replace(params=params, emotions=task.classes, selected_by=experiment.selected_by)
-
-
-def default_params(task: Task, experiment: Experiment) -> dict[str, Value]:
-    """Every parameter's default on this task. One that follows the data may follow the experiment's dimension too."""
-    kind = method_class(experiment.method)
-    fixed = {name: param.default for name, param in kind.parameters().items() if param.default is not None}
-    if len(fixed) == len(kind.parameters()):
-        return fixed
-    size = {name: experiment.params.get(name, value) for name, value in fixed.items() if name == "n_components"}
-    setting = experiment.normalize, experiment.protocol, experiment.seed
-
-    def resolve() -> dict[str, Value]:
-        split = make_split(task, *setting)
-        return kind.from_params(size, experiment.seed).resolve_params(split.Xs, split.ys, split.Xt) | fixed
-
-    return dict(_defaults.get((task.fingerprint, kind.name, setting, *size.values()), resolve))
+    if (chosen_by := selected_by(task, pinned)) != pinned.selected_by:
+        pinned = pinned.replace(selected_by="")  # a claim that no longer holds must not reach a link or a run file
+    return Result(pinned, task, shown, predicted, confidence, seconds, chosen_by, tuple(notes), saturated)
 
 
 def fit(method: Method, split: Split, callback: Callback | None = None) -> Method:
@@ -127,11 +103,3 @@ def classify(method: Method, split: Split, classifier: str) -> Predictions:
         return SUPERVISED[classifier](method.source_embedding_, split.ys, embedded[split.asked])
     subspace = replace(split, Xs=unit_rows(method.source_embedding_), X_target=unit_rows(embedded))
     return classify(fit(method_class(classifier)(random_state=method.random_state), subspace), subspace, classifier)
-
-
-def _selected_by(task: Task, pinned: Experiment) -> str:
-    if pinned.selected_by:
-        return pinned.selected_by
-    if pinned.params == default_params(task, pinned):
-        return "defaults"
-    return "target-labels" if task.labelled else "hand"

@@ -1,6 +1,5 @@
 """A source and a target made ready for each other: same columns, chosen emotions, no audio on both sides."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +8,8 @@ import numpy as np
 
 from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
+from awtsl_core.evaluation.columns import with_same_columns
+from awtsl_core.evaluation.duplicates import also_in_source
 from awtsl_core.memo import Memo, digest
 
 PAPERS_EMOTIONS = ("anger", "disgust", "fear", "happiness", "sadness")
@@ -19,7 +20,7 @@ MAX_LABELS = 50
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The target's labels are here for scoring only: `splits.Split` is what a fit sees."""
+    """The target's labels have picked its clips, and are here for scoring: `splits.Split` is what a fit sees."""
 
     source: Dataset
     target: Dataset
@@ -27,10 +28,11 @@ class Task:
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
     source_labels: tuple[str, ...] = ()  #: all that the source has, chosen or not
+    other_emotions: int = 0  #: target clips that their labels kept out, for being of none of `classes`
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self.source.fingerprint, self.target.fingerprint, self.classes, self.skipped)
+        return digest(self.source.fingerprint, self.target.fingerprint, self.classes, self.skipped, self.notes)
 
     @property
     def labelled(self) -> bool:
@@ -52,7 +54,7 @@ _tasks: Memo[Task] = Memo(200e6, lambda task: task.source.values.nbytes + task.t
 def make_task(
     sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str] = (), max_clips: int = 0, seed: int = 0
 ) -> Task:
-    """Cached.
+    """Match the columns, pool the sources, keep the chosen emotions, and drop target clips that the source also has.
 
     Raises:
         InputError: The corpora's columns differ, they share fewer than two labels, or they are the same audio.
@@ -66,25 +68,30 @@ def labels_of(*corpora: Dataset) -> list[str]:
     return sorted({str(label) for corpus in corpora for label in set(corpus.labels)} - {""})
 
 
+def shared_emotions(*labels: Sequence[str]) -> list[str]:
+    """The papers' five if each of these lists has them, else the labels that all of them have."""
+    shared = set(labels[0]).intersection(*labels)
+    return list(PAPERS_EMOTIONS) if set(PAPERS_EMOTIONS) <= shared else sorted(shared)
+
+
 def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
-    """The papers' five where both sides have them, else the labels that they share; all, for an unlabelled target."""
+    """The emotions that both sides share; all of the source's, for an unlabelled target."""
     known, wanted = labels_of(*sources), labels_of(target)
-    shared = [label for label in known if label in wanted or not wanted]
-    return list(PAPERS_EMOTIONS) if wanted and set(PAPERS_EMOTIONS) <= set(shared) else shared
+    return shared_emotions(known, wanted) if wanted else known
 
 
 def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
-    source = _pool([_with_columns_of(target, corpus) for corpus in sources])
+    (*sources, target), notes = with_same_columns([*sources, target])
+    notes += [f"{corpus.name}: {note}" for corpus in (*sources, target) for note in corpus.notes]
+    source = _pool(sources)
     classes = _classes(source, target, emotions)
-    skipped, notes, source_labels = [*source.skipped, *target.skipped], [], tuple(labels_of(source))
-    source = source.take(np.isin(source.labels, classes))
-    target = target.take(np.isin(target.labels, [*classes, ""]))
+    skipped, source_labels = [*source.skipped, *target.skipped], tuple(labels_of(source))
+    chosen = np.isin(target.labels, [*classes, ""])
+    source, target = source.take(np.isin(source.labels, classes)), target.take(chosen)
     if len(target) < 2:
         raise InputError(f"{target.name} has fewer than two clips of {', '.join(classes)}.")
 
-    # The same sound always gives the same features, whatever its name and container, and in a table too.
-    heard = {digest(row) for row in source.values}
-    twins = np.array([digest(row) in heard for row in target.values]) & (target.labels != "")
+    twins = also_in_source(source, target) & (target.labels != "")
     if len(target) - twins.sum() < 2:
         raise InputError(f"{target.name} holds the same clips as {source.name}, so there is nothing fair to score.")
     if twins.any():
@@ -101,7 +108,7 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
         notes.append(f"This is a subsample of {len(source):,} source and {len(target):,} target clips.")
     if lacking := [label for label in classes if label not in target.labels and (target.labels != "").any()]:
         notes.append(f"The target has no clip of {', '.join(lacking)}, so UAR averages over the rest.")
-    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels)
+    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels, int((~chosen).sum()))
 
 
 def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[str]:
@@ -131,22 +138,6 @@ def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[
 
 def _list(labels: Sequence[str]) -> str:
     return ", ".join([*labels[:10], *(["…"] if labels[10:] else [])]) or "none"
-
-
-def _with_columns_of(model: Dataset, corpus: Dataset) -> Dataset:
-    """Named columns are matched by name, unnamed ones by position."""
-    ours, theirs = corpus.values.shape[1], model.values.shape[1]
-    if ours != theirs:
-        raise InputError(f"{corpus.name} has {ours} features and {model.name} has {theirs}; both need the same set.")
-    names, wanted = ([name.casefold() for name in one.columns] for one in (corpus, model))
-    position = {name: index for index, name in enumerate(names)}
-    if names == wanted or position.keys().isdisjoint(wanted):
-        return corpus
-    if Counter(names) != Counter(wanted) or len(position) < ours:
-        odd = next((name for name in model.columns if name.casefold() not in position), None)
-        problem = f"has no column '{odd}', which {model.name} has" if odd else "repeats a column's name"
-        raise InputError(f"{corpus.name} {problem}; both need the same features.")
-    return replace(corpus, values=corpus.values[:, [position[name] for name in wanted]], columns=model.columns)
 
 
 def _pool(corpora: Sequence[Dataset]) -> Dataset:

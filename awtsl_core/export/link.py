@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.memo import digest
 from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.version import code_version
 
 Query = dict[str, list[str]]
 
 _SHARED = ("target", "features", "normalize", "classifier", "protocol", "seed", "max_clips")
+_CLAIM = ("selected_by", "search_id")
 
 #: Goes before the names of the first method's settings, and of the method beside it.
 _PREFIXES = ("", "2.")
@@ -21,18 +24,35 @@ def to_query(experiments: Sequence[Experiment]) -> Query:
     query["emotion"] = list(first.emotions)
     for prefix, experiment in zip(_PREFIXES, experiments, strict=False):
         defaults = {name: param.default for name, param in method_class(experiment.method).parameters().items()}
-        own = {"method": experiment.method, **defaults, **experiment.params, "selected_by": experiment.selected_by}
+        own = {"method": experiment.method, **defaults, **experiment.params}
+        own |= {name: getattr(experiment, name) for name in _CLAIM}
         query |= {prefix + name: [str(value)] for name, value in own.items() if value not in (None, "")}
     return {name: values for name, values in query.items() if values}
 
 
+def with_automatic(written: Query, chosen: Query) -> Query:
+    """`written`, with a mark under "auto" for each entry that the data gave, and that `chosen` therefore lacks."""
+    marks = [_mark(name, values) for name, values in written.items() if name not in chosen]
+    return written | ({"auto": marks} if marks else {})
+
+
+def without_automatic(query: Query) -> Query:
+    """Without the marked entries, so that they follow the data again, which may have changed since."""
+    return {name: values for name, values in query.items() if _mark(name, values) not in query.get("auto", ())}
+
+
+def _mark(name: str, values: Sequence[str]) -> str:
+    """It fits no longer once the value is edited, or in a release whose defaults may differ. The value then stands."""
+    return digest(name, list(values), code_version())[:6]
+
+
 def only_experiment(query: Query) -> Query:
     """The entries that `from_query` reads."""
-    names = {"source", "emotion", *_SHARED}
+    names = {"source", "emotion", "auto", *_SHARED}
     for prefix in _PREFIXES:
         method = query.get(f"{prefix}method", [Experiment.method])[-1]
         weights = method_class(method).parameters() if method in METHOD_NAMES else {}
-        names |= {prefix + name for name in ("method", "selected_by", *weights)}
+        names |= {prefix + name for name in ("method", *_CLAIM, *weights)}
     return {name: values for name, values in query.items() if name in names}
 
 
@@ -55,7 +75,7 @@ def from_query(query: Mapping[str, Sequence[str]], fallback: Experiment) -> list
                 for name in method_class(last[f"{prefix}method"]).parameters()
                 if prefix + name in last
             },
-            selected_by=last.get(f"{prefix}selected_by", ""),
+            **{name: last.get(prefix + name, "") for name in _CLAIM},
         )
         for prefix in _PREFIXES
         if f"{prefix}method" in last

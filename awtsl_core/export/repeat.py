@@ -23,6 +23,7 @@ def command(experiment: Experiment) -> str:
     ]
     options += [("emotions", emotions.getvalue()), ("seed", str(experiment.seed)), ("max-clips", experiment.max_clips)]
     options += [("set", f"{name}={value}") for name, value in experiment.params.items()]
+    options += [("selected-by", experiment.selected_by), ("search-id", experiment.search_id)]
     corpora = [f"./{name}" if name.startswith("-") else name for name in (*experiment.source, experiment.target)]
     words = ["awtsl", "run", *corpora]
     for name, value in options:
@@ -44,11 +45,13 @@ def predictions_digest(result: Result) -> str:
 
 def run_file(result: Result, experiment: Experiment | None = None) -> str:
     """JSON. `experiment` stands in for the result's own, to name the same corpora in another way."""
+    settings = (experiment or result.experiment).to_dict()
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "experiment": (experiment or result.experiment).to_dict(),
+        "experiment": settings,
         "selected_by": result.selected_by,
+        "search_id": settings.pop("search_id", ""),  # out here, where every reader of version 1 allows a new key
         "predictions_digest": predictions_digest(result),
     }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
@@ -66,7 +69,8 @@ def read_run_file(path: Path) -> tuple[Experiment, str]:
             raise KeyError("format")
         if content["version"] > VERSION:
             raise InputError(f"{path.name} is a run file of version {content['version']}; upgrade awtsl to open it.")
-        return Experiment(**content["experiment"]), content.get("predictions_digest", "")
+        experiment = Experiment(**content["experiment"], search_id=content.get("search_id", ""))
+        return experiment, content.get("predictions_digest", "")
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError):

@@ -10,6 +10,8 @@ from awtsl_core.evaluation.scores import Score
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value, show
 
+_MOST_SKIPPED = 50
+
 
 def result_json(result: Result) -> dict[str, Any]:
     """Rates are fractions; with no labels in the target, every score is null."""
@@ -65,8 +67,9 @@ def describe_setup(result: Result) -> str:
     task, experiment = result.task, result.experiment
     features = task.source.features or f"{task.source.values.shape[1]:,} table"
     classifier = "" if result.method.classifies else f"classifier {experiment.classifier}, "
+    others = f" (not the {task.other_emotions:,} labelled as other emotions)" if task.other_emotions else ""
     return (
-        f"{len(task.source):,} source and {len(task.target):,} target clips, {features} features, "
+        f"{len(task.source):,} source and {len(task.target):,} target clips{others}, {features} features, "
         f"normalisation {experiment.normalize}, {classifier}protocol {experiment.protocol}"
     )
 
@@ -88,5 +91,7 @@ def result_text(result: Result) -> str:
             lines.append(f"{label:>{width}}" + "".join(f"{count:>{max(width, 6)}}" for count in row))
     else:
         lines += [f"{label:>{width}} {(result.predicted == label).sum():6} clips" for label in task.classes]
-    skipped = [f"Skipped {one.file}: {one.reason}" for one in task.skipped]
+    skipped = [f"Skipped {one.file}: {one.reason}" for one in task.skipped[:_MOST_SKIPPED]]
+    if more := len(task.skipped) - len(skipped):
+        skipped.append(f"Skipped {more:,} more; --json lists them all.")
     return "\n".join([*lines, "", *result.caveats, *result.notes, *skipped])

@@ -18,7 +18,7 @@ _found: Memo[Axes] = Memo(100e6, lambda axes: axes[1].nbytes)
 
 
 def principal_axes(data: Domains, k: int, *, rough: bool = False) -> Axes:
-    """The mean, the first min(k, rank) axes as columns, and their singular values. Do not write to them.
+    """The mean, the first min(k, rank) axes as columns, and their singular values. They are read-only.
 
     `rough` axes serve as a solver's start. They are orthonormal and uncorrelated, and hold nearly as much variance
     as the true ones, for a third of the time.

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from awtsl_core.evaluation.result import SELECTIONS, SYNTHETIC, Result
+from awtsl_core.evaluation.result import SYNTHETIC, Result
+from awtsl_core.evaluation.selection import SELECTIONS
 from awtsl_core.evaluation.task import Task
 from awtsl_core.insight.layouts import Check, adapted_layout, shown_rows, unadapted_layout
 from awtsl_core.plaintext import for_plotly

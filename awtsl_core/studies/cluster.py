@@ -11,7 +11,8 @@ from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_wo
 from awtsl_core.errors import InputError
 from awtsl_core.features.threads import one_blas_thread
 from awtsl_core.studies.local import TICK_SECONDS, Running
-from awtsl_core.studies.trials import Corpora, Outcome, Trial, code_version, run_trial
+from awtsl_core.studies.trials import Corpora, Outcome, Trial, run_trial
+from awtsl_core.version import code_version
 
 CONNECT_SECONDS = 10
 

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from awtsl_core.corpora.library import Library
+from awtsl_core.corpora.tables.content import listed
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.references import reference_classifier, within_target_score
 from awtsl_core.evaluation.scores import Score
-from awtsl_core.evaluation.task import Task, labels_of
+from awtsl_core.evaluation.selection import least_trustworthy, selected_by
+from awtsl_core.evaluation.task import Task, labels_of, shared_emotions
 from awtsl_core.jobs import Progress, no_progress
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
@@ -98,6 +100,8 @@ class Cell:
     hits: np.ndarray | None = None
     error: str = ""  #: the first, if any trial failed
     failed: int = 0
+    params: Mapping[str, Value] = field(default_factory=dict)  #: the values that were used
+    selected_by: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,8 @@ class Summary:
 class Comparison(Study):
     """Corpora are matched with a paper's by their names, and by their layouts if a `library` can open them.
 
+    Every pair is scored on the same `emotions`, so that chance is the same in each and their mean has a meaning.
+
     Raises:
         InputError: The corpora are too few, too many or unlabelled, or no two of them fit each other.
     """
@@ -125,14 +131,17 @@ class Comparison(Study):
         corpora = {spec: replace(one, name=spec) if repeats[one.name] > 1 else one for spec, one in corpora.items()}
         layouts = {spec: library.open(spec).layout if library and plan.paper else "" for spec in corpora}
         known_as = {spec: recognise(layouts[spec], one.name) for spec, one in corpora.items()}
-        self.plan, self.pairs = plan, []
+        asked = plan.experiment("source", "target", "none").emotions
+        self.emotions = _common_emotions(corpora, asked)
+        self.plan = plan = replace(plan, setup={**plan.setup, "emotions": self.emotions})
+        self.pairs: list[Pair] = []
         self._cells: dict[tuple[int, str], Cell] = {}
         for source, target in permutations(corpora, 2):
             pair = Pair(corpora[source].name, corpora[target].name, (known_as[source], known_as[target]))
             try:
                 task = task_of(corpora, plan.experiment(source, target, "none"))
-                if not task.labelled:
-                    raise InputError(f"{pair.target} has no clip of {', '.join(task.classes)} to score.")
+                if lacking := [label for label in task.classes if label not in task.target.labels]:
+                    raise InputError(f"{pair.target} has no clip of {', '.join(lacking)} to score.")
             except InputError as error:
                 pair.error = str(error)
             else:
@@ -177,12 +186,23 @@ class Comparison(Study):
     def _finished_cell(self, search: Search) -> Cell:
         place, errors = search.choose(self.outcomes, self.plan.select), search.errors(self.outcomes)
         cell = Cell(error=errors[0] if errors else "", failed=len(errors))
-        if place is None or (predicted := self.outcomes[search.trials[place].key].predicted) is None:
+        if place is None:
             return cell
-        experiment = search.experiment(place, self.plan.select if len(search.trials) > 1 else "")
+        outcome, experiment = self.outcomes[search.trials[place].key], search.experiment(place, self.plan.select)
+        assert outcome.predicted is not None
         return replace(
-            cell, experiment=experiment, score=score_of(search.task, predicted), hits=search.scorer.hits(predicted)
+            cell,
+            experiment=experiment,
+            score=score_of(search.task, outcome.predicted),
+            hits=search.scorer.hits(outcome.predicted),
+            params=outcome.params,
+            selected_by=selected_by(search.task, experiment),
         )
+
+    def selected_by(self, *methods: str) -> str:
+        """What chose the weights of these methods, or of all, over the pairs that have finished."""
+        cells = (self.cell(pair, method) for pair in self.pairs for method in methods or self.plan.methods)
+        return least_trustworthy(cell.selected_by for cell in cells if cell.selected_by)
 
     @property
     def usable_pairs(self) -> list[Pair]:
@@ -209,6 +229,23 @@ class Comparison(Study):
                     summaries[name].mean, statistics.mean(scorers, gains[name]), p_values[name], wins
                 )
         return summaries
+
+
+def _common_emotions(corpora: Corpora, asked: Sequence[str]) -> tuple[str, ...]:
+    """Those asked for, as the corpora spell them; else what the corpora share, but for any that fits no other."""
+    labels = {spec: labels_of(corpus) for spec, corpus in corpora.items()}
+    if asked:
+        known = {label for own in labels.values() for label in own}
+        spelling = {label.casefold(): label for label in sorted(known)}
+        return tuple(sorted({name if name in known else spelling.get(name.casefold(), name) for name in asked}))
+    fitting = {one for one, other in permutations(labels, 2) if len(shared_emotions(labels[one], labels[other])) > 1}
+    shared = shared_emotions(*(labels[spec] for spec in fitting or labels))
+    if len(shared) < 2:
+        each = "; ".join(f"{corpora[spec].name}: {listed(own)}" for spec, own in labels.items())
+        raise InputError(
+            f"The corpora share fewer than two labels ({each}); map their labels to each other's, or leave one out."
+        )
+    return tuple(shared)
 
 
 def check_count(corpora: int) -> None:

@@ -22,7 +22,8 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         "corpora": [corpus.name for corpus in comparison.corpora.values()],
         "methods": list(plan.methods),
         "metric": plan.metric,
-        "selected_by": plan.select,
+        "emotions": list(comparison.emotions),
+        "selected_by": comparison.selected_by(),
         "synthetic": any(corpus.synthetic for corpus in comparison.corpora.values()),
         "results": _records(comparison),
         "means": {name: asdict(summary) for name, summary in comparison.summaries().items()},
@@ -39,11 +40,12 @@ def comparison_csv(comparison: Comparison) -> str:
         params = " ".join(f"{name}={value}" for name, value in record.pop("params").items())
         rows.append(record | {"params": params, "uar_low": low, "uar_high": high} | recalls)
     for name, summary in comparison.summaries().items():
-        row = {"method": name, "selected_by": _selected_by(comparison, name), "p_holm": summary.p}
+        row = {"method": name, "selected_by": comparison.selected_by(name), "p_holm": summary.p}
         for column, estimate in ((plan.metric, summary.mean), ("gain", summary.gain)):
             if estimate:
                 row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
         rows.append(row)
+    rows = [row | {"emotions": ", ".join(comparison.emotions)} for row in rows]
     return _csv(rows, any(corpus.synthetic for corpus in comparison.corpora.values()))
 
 
@@ -100,19 +102,12 @@ def _records(comparison: Comparison) -> list[dict[str, Any]]:
                     "method": name,
                     **_rates(cell.score if cell else pair.within, pair.task.classes if pair.task else ()),
                     "published_accuracy": published and round(published / 100, 4),
-                    "selected_by": _selected_by(comparison, name),
-                    "params": dict(cell.experiment.params) if cell and cell.experiment else {},
+                    "selected_by": (cell.selected_by or None) if cell else "defaults",
+                    "params": dict(cell.params) if cell else {},
                     "error": (cell and cell.error) or None,
                 }
             )
     return records
-
-
-def _selected_by(comparison: Comparison, method: str) -> str:
-    plan = comparison.plan
-    if method in ("none", WITHIN):
-        return "defaults"
-    return "hand" if plan.select == "defaults" and method in plan.held else plan.select
 
 
 def _rates(score: Score | None, classes: tuple[str, ...]) -> dict[str, Any]:

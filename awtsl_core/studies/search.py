@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from awtsl_core.evaluation.defaults import default_params
 from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import default_params
+from awtsl_core.evaluation.selection import as_chosen
 from awtsl_core.evaluation.task import Task
 from awtsl_core.methods import method_class
 from awtsl_core.studies import grids
@@ -61,8 +62,9 @@ class Search:
             outcomes[trial.key].error for trial in self.trials if trial.key in outcomes and outcomes[trial.key].error
         ]
 
-    def experiment(self, place: int, selected_by: str = "") -> Experiment:
-        return self.trials[place].experiment.replace(selected_by="" if selected_by == "defaults" else selected_by)
+    def experiment(self, place: int, select: str = "") -> Experiment:
+        """A trial; as the choice of `select`, a key of `CHOICES`, if that picked it and there was a choice."""
+        return as_chosen(self.task, self.trials[place].experiment, select if len(self.trials) > 1 else "", self.held)
 
 
 def points_around_defaults(task: Task, experiment: Experiment, trials: int) -> list[grids.Point]:

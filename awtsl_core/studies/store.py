@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from awtsl_core.home import home
-from awtsl_core.studies.trials import Outcome, Trial, code_version
+from awtsl_core.studies.trials import Outcome, Trial
+from awtsl_core.version import code_version
 
 FORMAT = 1
 
@@ -43,7 +44,7 @@ class TrialStore:
         if not self._folder.is_dir():
             self._folder.mkdir(parents=True, exist_ok=True)
             self._drop_other_releases()
-        fields = [outcome.predicted.tolist(), outcome.circular, outcome.seconds, outcome.notes]
+        fields = [outcome.predicted.tolist(), outcome.circular, outcome.seconds, outcome.notes, outcome.params]
         text = json.dumps(fields, separators=(",", ":")).encode()
         with self._file(trial.task).open("ab", buffering=0) as file:
             file.write(b"\n" + b" ".join([trial.key.encode(), _checksum(trial.key.encode(), text), text]))
@@ -54,8 +55,9 @@ class TrialStore:
                 with suppress(ValueError):
                     key, checksum, text = line.rstrip().split(b" ", 2)
                     if key.decode() in wanted and checksum == _checksum(key, text):
-                        predicted, circular, seconds, notes = json.loads(text)
-                        yield key.decode(), Outcome(np.array(predicted, np.int16), circular, seconds, tuple(notes))
+                        predicted, circular, seconds, notes, params = json.loads(text)
+                        places = np.array(predicted, np.int16)
+                        yield key.decode(), Outcome(places, circular, seconds, tuple(notes), params=params)
 
     def _file(self, task: str) -> Path:
         return self._folder / f"{task}.txt"

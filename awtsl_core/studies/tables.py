@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.result import SELECTIONS, SYNTHETIC
+from awtsl_core.evaluation.result import SYNTHETIC
 from awtsl_core.evaluation.scores import Score
+from awtsl_core.evaluation.selection import SELECTIONS
 from awtsl_core.export.summary import describe_params
 from awtsl_core.methods import method_class
 from awtsl_core.studies.comparison import Cell, Comparison, Pair, Summary
@@ -53,7 +54,8 @@ class Report:
 
     def tables(self) -> list[Table]:
         recalls = [self.recall(pair) for pair in self.comparison.usable_pairs]
-        return [self.scores(), self.means(), *recalls, *([published_table(self.paper)] if self.paper else [])]
+        published = [published_table(self.paper)] if self.paper else []
+        return [self.scores(), self.means(), *recalls, self.weights(), *published]
 
     def scores(self) -> Table:
         """The AWTSL paper's form: a row a pair, a column a method."""
@@ -75,13 +77,14 @@ class Report:
         pairs = self.comparison.usable_pairs
         rows = [[Entry(column_title(name)), *_summary_row(one, len(pairs))] for name, one in self.summaries.items()]
         notes = [
+            self._emotions(),
             "p is from a two-sided paired test against no adaptation that flips the sign of each target speaker's "
-            "gain, Holm-adjusted over the methods. Intervals cover other speakers of these corpora, not other corpora."
+            "gain, Holm-adjusted over the methods. Intervals cover other speakers of these corpora, not other corpora.",
         ]
         if nameless := [pair.target for pair in pairs if pair.task and "" in pair.task.target.speakers]:
             names = ", ".join(map(self.quote, dict.fromkeys(nameless)))
             notes.append(f"Where speakers are unknown ({names}) each clip counts as one, which overstates certainty.")
-        if self.plan.select == "target-labels":
+        if self.comparison.selected_by() == "target-labels":
             notes.append("The weights were chosen on the clips that are scored, so the gains and p are optimistic too.")
         header = ["Method", f"Mean {self.metric}", "95% interval", "Gain", "95% interval", "p", "Pairs won"]
         return Table("Means, and gains over no adaptation", header, rows, notes=notes)
@@ -103,19 +106,46 @@ class Report:
         header = ["Method", *map(self.quote, classes), f"Overall {self.metric}"]
         return Table(f"Recall (%) of each emotion, {self._title(pair)}", header, rows[:-1], rows[-1])
 
+    def weights(self) -> Table:
+        """The values that each method used. Pairs are named only where they differ."""
+        rows, usable = [], self.comparison.usable_pairs
+        for name in self.plan.methods:
+            cells = {self._title(pair): self.comparison.cell(pair, name) for pair in usable}
+            used = {title: describe_params(name, cell.params) for title, cell in cells.items() if cell.params}
+            if len(used) == len(usable) and len(set(used.values())) == 1:
+                used = {"Every pair": used.popitem()[1]}
+            rows += [[Entry(column_title(name)), Entry(title), Entry(values)] for title, values in used.items()]
+        return Table("The weights that were used", ["Method", "Pair", "Weights"], rows, notes=[self._emotions()])
+
+    def _emotions(self) -> str:
+        emotions = self.comparison.emotions
+        return f"Emotions: {', '.join(map(self.quote, emotions))}; chance is {100 / len(emotions):.1f} UAR."
+
+    def _selections(self) -> list[str]:
+        """What chose the weights: one sentence, or one for each group of methods where they differ."""
+        groups: dict[str, list[str]] = {}
+        for name in self.plan.methods[1:] or self.plan.methods:
+            if any(self.comparison.cell(pair, name).score for pair in self.comparison.pairs):
+                groups.setdefault(self.comparison.selected_by(name), []).append(column_title(name))
+        return [
+            (f"{', '.join(titles)}: " if len(groups) > 1 else "")
+            + SELECTIONS[selection].replace("this score is", "these scores are")
+            for selection, titles in groups.items()
+        ]
+
     def caveats(self) -> list[str]:
         plan, corpora = self.plan, self.comparison.corpora.values()
         setup = plan.experiment("source", "target", "pca")
         features = next(iter(corpora)).features or "from tables"
         lines = [
+            self._emotions(),
             f"Features {features}, normalisation {setup.normalize}, classifier {setup.classifier}, "
-            f"protocol {setup.protocol}, seed {setup.seed}."
+            f"protocol {setup.protocol}, seed {setup.seed}.",
         ]
         if plan.held:
             held = "; ".join(f"{name}: {describe_params(name, values)}" for name, values in plan.held.items())
-            lines.append(f"Some weights were set by hand ({held}); if scores guided that, these are optimistic.")
-        if plan.select != "defaults" or not plan.held:
-            lines.append(SELECTIONS[plan.select].replace("this score is", "these scores are"))
+            lines.append(f"Some weights were set by hand ({held}).")
+        lines += self._selections()
         if any(corpus.synthetic for corpus in corpora):
             lines.append(SYNTHETIC)
         if rebuilt := [column_title(name) for name in plan.methods if method_class(name).reconstruction]:
@@ -124,8 +154,11 @@ class Report:
             lines.append(f"In brackets is the accuracy that the {self.paper.title} published.")
         elif self.paper:
             lines.append(f"The {self.paper.title}'s figures are from other corpora: {', '.join(self.paper.corpora)}.")
+        pairs_of: dict[str, list[str]] = {}
         for pair in self.comparison.pairs:
-            lines += [f"{self._title(pair)}: {self.quote(note)}" for note in (pair.task.notes if pair.task else ())]
+            for note in pair.task.notes if pair.task else ():
+                pairs_of.setdefault(self.quote(note), []).append(self._title(pair))
+        lines += [f"{', '.join(titles)}: {note}" for note, titles in pairs_of.items()]
         return lines + self.comparison.notes
 
     def failures(self) -> list[str]:
@@ -149,10 +182,14 @@ class Report:
 
     def _entry(self, cell: Cell, top: float, published: float | None) -> Entry:
         if not cell.score or not cell.experiment:
-            return Entry(FAILED if cell.error else PENDING, published=published, hint=cell.error)
+            return Entry(
+                FAILED if cell.error else PENDING,
+                published=published,
+                hint="The reason is under the table." * bool(cell.error),
+            )
         low, high = cell.score.interval
-        weights = describe_params(cell.experiment.method, cell.experiment.params)
-        hint = f"UAR {100 * cell.score.uar:.1f}, 95% interval {100 * low:.0f}–{100 * high:.0f}\n{weights}\n{cell.error}"
+        weights = describe_params(cell.experiment.method, cell.params)
+        hint = f"UAR {100 * cell.score.uar:.1f}, 95% interval {100 * low:.0f}–{100 * high:.0f}\n{weights}"
         value = self._value(cell.score)
         return Entry(
             _percent(value) + ("†" if cell.failed else ""), value == top, published, hint.strip(), cell.experiment

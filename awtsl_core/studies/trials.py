@@ -2,13 +2,10 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-import awtsl_core
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import Experiment
@@ -16,6 +13,7 @@ from awtsl_core.evaluation.running import evaluate
 from awtsl_core.evaluation.scores import Score, score
 from awtsl_core.evaluation.task import Task, make_task
 from awtsl_core.memo import Memo, digest
+from awtsl_core.methods.params import Value
 from awtsl_core.studies.circular import circular_score
 
 #: Features, by the name or path that experiments call them.
@@ -44,6 +42,7 @@ class Outcome:
     seconds: float = 0
     notes: tuple[str, ...] = ()
     error: str = ""
+    params: Mapping[str, Value] = field(default_factory=dict)  #: as used: defaults filled in, dimensions capped
 
 
 def task_of(corpora: Corpora, experiment: Experiment) -> Task:
@@ -79,7 +78,8 @@ def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
     }
     for name, key in others.items():
         if (plateau := _plateaus.peek(key)) and float(params[name]) >= plateau[0]:
-            return replace(plateau[1], seconds=time.perf_counter() - started)
+            used = {**plateau[1].params, name: params[name]}
+            return replace(plateau[1], seconds=time.perf_counter() - started, params=used)
     try:
         result = evaluate(task_of(corpora, experiment), experiment)
         predicted = places(result.task, result.predicted)
@@ -88,16 +88,9 @@ def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
         return Outcome(error=str(error))
     except Exception as error:
         return Outcome(error=f"The fit failed ({type(error).__name__}: {error}).")
-    outcome = Outcome(predicted, circular, time.perf_counter() - started, tuple(result.method.notes_))
+    outcome = Outcome(
+        predicted, circular, time.perf_counter() - started, tuple(result.method.notes_), "", result.params
+    )
     for name in result.saturated & others.keys():
         _plateaus.put(others[name], (float(params[name]), outcome))
     return outcome
-
-
-@cache
-def code_version() -> str:
-    """Changes with any code that a trial runs, so that a stored or remote trial never comes from another solver."""
-    root = Path(awtsl_core.__file__).parent
-    files = [*sorted(root.glob("methods/*.py")), *sorted(root.glob("evaluation/*.py"))]
-    files += [root / "studies" / name for name in ("trials.py", "circular.py")]
-    return digest(*(file.read_text("utf-8") for file in files))[:16]

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.evaluation.defaults import default_params
+from awtsl_core.evaluation.experiment import SEARCHES, Experiment
 from awtsl_core.evaluation.references import unadapted_predictions, within_target_score
 from awtsl_core.evaluation.result import Result
-from awtsl_core.evaluation.running import default_params, evaluate
+from awtsl_core.evaluation.running import evaluate
 from awtsl_core.evaluation.scores import Score
+from awtsl_core.evaluation.selection import selected_by
 from awtsl_core.features.threads import one_blas_thread
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
@@ -53,6 +55,11 @@ class Tuning(Study):
         """The place in `search.trials` of the best so far."""
         return self.search.choose(self.outcomes, select)
 
+    def chosen(self, place: int, select: str = "") -> Experiment:
+        """That trial, as the choice of `select` or else of the first search that picks it, if one does."""
+        select = select or next((search for search in SEARCHES if self.choice(search) == place), "")
+        return self.search.experiment(place, select if self.finished or select != "circular" else "")
+
     def params(self, place: int) -> dict[str, Value]:
         """That trial's values of what is searched."""
         experiment = self.search.experiment(place)
@@ -84,7 +91,7 @@ class Tuning(Study):
         if place is None:
             raise InputError(next(iter(self.search.errors(self.outcomes)), "No trial has run yet."))
         with one_blas_thread():
-            return evaluate(self.task, self.search.experiment(place, select))
+            return evaluate(self.task, self.chosen(place, select))
 
     def problems(self) -> list[str]:
         failed = self.search.errors(self.outcomes)
@@ -97,13 +104,16 @@ class Tuning(Study):
         rows = []
         for place, (trial, uar) in enumerate(zip(self.search.trials, self.search.scores(self.outcomes), strict=True)):
             if outcome := self.outcomes.get(trial.key):
+                choices = [select for select in CHOICES if chosen[select] == place]
+                experiment = self.chosen(place, choices[0]) if choices else trial.experiment
                 rows.append(
                     {
                         "trial": place,
                         "params": self.params(place),
                         "circular": None if outcome.error else outcome.circular,
                         "uar": uar,
-                        "chosen_by": [select for select in CHOICES if chosen[select] == place],
+                        "chosen_by": choices,
+                        "selected_by": selected_by(self.task, experiment),
                         "seconds": outcome.seconds,
                         "notes": list(outcome.notes),
                         "error": outcome.error or None,

@@ -93,7 +93,7 @@ def corpus_pickers() -> None:
         experiment.target,
         pick_target,
         **menu,
-        help="Its labels, if it has any, are used only to score.",
+        help="Its labels, if it has any, pick the clips of the chosen emotions and score them. No fit is told them.",
     )
 
 

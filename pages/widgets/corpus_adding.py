@@ -54,21 +54,26 @@ def add_panel(corpora: Library) -> None:
 
 
 def _name_and_add(key: str, disabled: bool) -> str | None:
-    """The name, once the button is pressed."""
+    """The end of a form: the name, once its button is pressed."""
     with st.container(horizontal=True, wrap=False):
         name = st.text_input("Name", key=f"{key}_name", placeholder="Name (optional)", label_visibility="collapsed")
-        return name if st.button("Add", key=f"{key}_add", type="primary", disabled=disabled) else None
+        return name if st.form_submit_button("Add", key=f"{key}_add", type="primary", disabled=disabled) else None
 
 
 def _upload(corpora: Library, round_: int, busy: bool) -> None:
     whole_folder = st.toggle("A whole folder", key="corpora_folder")
-    files = st.file_uploader(
-        "A folder of audio" if whole_folder else "A zip, audio files or a feature table",
-        accept_multiple_files="directory" if whole_folder else True,
-        key=f"corpora_files_{round_}_{whole_folder}",
-        max_upload_size=limits.MAX_UPLOAD_BYTES // 10**6,
-    )
-    if (name := _name_and_add(f"corpora_upload_{round_}", busy or not files)) is not None:
+    # A form's button waits while its files are uploading. The Enter key would not.
+    with st.form(f"corpora_upload_{round_}", border=False, enter_to_submit=False):
+        files = st.file_uploader(
+            "A folder of audio" if whole_folder else "A zip, audio files or a feature table",
+            accept_multiple_files="directory" if whole_folder else True,
+            key=f"corpora_files_{round_}_{whole_folder}",
+            max_upload_size=limits.MAX_UPLOAD_BYTES // 10**6,
+        )
+        name = _name_and_add(f"corpora_upload_{round_}", busy)
+    if name is not None and not files:
+        st.info("Choose the files first.", icon=":material/info:")
+    elif name is not None:
         uploads = [(file.name, file) for file in files]
         _start(corpora, "Unpacking", lambda progress: corpora.upload(uploads, name, progress=progress))
     if corpora.visitor is not None:
@@ -76,13 +81,15 @@ def _upload(corpora: Library, round_: int, busy: bool) -> None:
 
 
 def _path(corpora: Library, round_: int, busy: bool) -> None:
-    path = st.text_input(
-        "A folder, zip, list of files or feature table",
-        key=f"corpora_path_{round_}",
-        placeholder="~/corpora/emodb",
-        help="On this computer. It is read where it lies and never changed.",
-    )
-    if (name := _name_and_add(f"corpora_path_{round_}", busy)) is not None:
+    with st.form(f"corpora_where_{round_}", border=False):
+        path = st.text_input(
+            "A folder, zip, list of files or feature table",
+            key=f"corpora_path_{round_}",
+            placeholder="~/corpora/emodb",
+            help="On this computer. It is read where it lies and never changed.",
+        )
+        name = _name_and_add(f"corpora_path_{round_}", busy)
+    if name is not None:
         _start(corpora, "Reading", lambda _: corpora.add(path, name))
 
 

@@ -32,7 +32,7 @@ def edit_reading(corpora: Library, corpus: Corpus, added: Added | None) -> None:
         st.caption("Only a corpus that you added can be changed.")
         return
     found = sorted(set(corpus.found_labels) - {""}, key=label_order)
-    if not found and not corpus.levels:
+    if not (found or corpus.levels or corpus.optional_columns):
         st.caption("To label these clips, put a CSV or Excel list of file, label and speaker with them.")
         return
     reading = added.reading
@@ -51,10 +51,14 @@ def edit_reading(corpora: Library, corpus: Corpus, added: Added | None) -> None:
                     mapping[label] = _label(label, mapping.get(label, label), found, corpus.version)
         if len(found) > _MOST_LABELS:
             st.caption("Change the other labels with `awtsl corpora relabel`.")
+        keep = [column for column in reading.keep_columns if column in corpus.optional_columns]
+        if corpus.optional_columns:
+            hint = "These were left out, by their names or because they can give the labels away."
+            keep = st.multiselect("Use as features after all", corpus.optional_columns, keep, help=hint)
         if st.form_submit_button("Save", type="primary"):
             changes = {old: new for old, new in mapping.items() if old != new}
             with refusals_shown():
-                corpora.reread(added.name, Reading(changes, speaker_level, label_level))
+                corpora.reread(added.name, Reading(changes, speaker_level, label_level, keep))
                 st.rerun()
 
 

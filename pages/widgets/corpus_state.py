@@ -9,6 +9,7 @@ import streamlit as st
 from awtsl_core.errors import InputError
 from awtsl_core.jobs import Job
 from awtsl_core.plaintext import for_markdown
+from pages.widgets.session import show_error
 
 CHOSEN = "corpora_chosen"
 
@@ -19,7 +20,7 @@ def refusals_shown() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(for_markdown(str(error)), icon=":material/error:")
+        show_error(error)
 
 
 @st.fragment(run_every=0.5)

@@ -3,9 +3,9 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from awtsl_core.evaluation.defaults import default_params, pin
 from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
-from awtsl_core.evaluation.running import default_params, pin
-from awtsl_core.evaluation.task import Task, make_task
+from awtsl_core.evaluation.task import Task, default_emotions, make_task
 from awtsl_core.plaintext import for_markdown
 from pages.widgets import controls, state
 from pages.widgets.extraction import require_datasets
@@ -47,12 +47,13 @@ def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
     with emotions:
         controls.emotion_picker(datasets)
     task = make_task(datasets[:-1], datasets[-1], experiment.emotions, experiment.max_clips, experiment.seed)
+    usual = set(task.classes) == set(default_emotions(datasets[:-1], datasets[-1]))
     pinned, relaxed = [], []
     for slot, (experiment, place) in enumerate(zip(state.experiments(), (first, second), strict=False)):
         controls.require_size(task, experiment)
         defaults = default_params(task, experiment)
         moved = {name: value for name, value in experiment.params.items() if value != defaults[name]}
-        relaxed.append(experiment.replace(params=moved, selected_by=experiment.selected_by))
+        relaxed.append(experiment.restate(params=moved, emotions=() if usual else task.classes))
         pinned.append(pin(task, experiment))
         with place:
             controls.weight_sliders(slot, pinned[slot].params)

@@ -11,11 +11,11 @@ from awtsl_core import jobs
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
-from awtsl_core.features import OPENSMILE_TERMS
+from awtsl_core.features import OPENSMILE_TERMS, store
 from awtsl_core.features.extraction import DownloadNeeded, asking_before_download
 from awtsl_core.loading import load_dataset
 from awtsl_core.plaintext import for_markdown
-from pages.widgets.session import library
+from pages.widgets.session import library, show_error
 
 _UNSEEN_SECONDS = 0.5  # work that ends within this time draws nothing
 _REFRESH_SECONDS = 0.25
@@ -115,6 +115,8 @@ def _show_progress(loading: _Loading) -> None:
 def _status(job: jobs.Job[Dataset]) -> str:
     if not job.running:
         state = "ready"
+    elif store.locked.is_set():
+        state = store.WAITING
     elif not job.total:
         state = job.partial or "getting ready…"
     else:
@@ -136,7 +138,7 @@ def _show_error(loading: _Loading, error: Exception) -> NoReturn:
         st.info(for_markdown(str(error)), icon=":material/download:")
         st.button("Download and continue", type="primary", on_click=loading.allow_download)
     elif isinstance(error, InputError):
-        st.error(for_markdown(str(error)), icon=":material/error:")
+        show_error(error)
         st.button("Try again", icon=":material/refresh:")
     else:
         raise error

@@ -10,9 +10,8 @@ from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from awtsl_core.errors import InputError
-from awtsl_core.plaintext import for_markdown
 from awtsl_core.plots.canvas import DOWNLOADS_SCRIPT
-from pages.widgets import state
+from pages.widgets import session, state
 
 _PAGES = {"tune": "tune", "compare": "table_chart", "corpora": "library_music", "learn": "school"}
 _HERE = Path(__file__).parent
@@ -38,6 +37,7 @@ def show() -> None:
     st.logo(_HERE / "logo.svg", size="large")
     st.html(_HERE / "style.css")
     st.html(f'<div class="awtsl-unseen"></div><script>{DOWNLOADS_SCRIPT}</script>', unsafe_allow_javascript=True)
+    session.admit()
     _spare_a_core()
     state.restore(page.title)
 
@@ -45,7 +45,7 @@ def show() -> None:
     try:
         page.run()
     except InputError as error:
-        st.error(for_markdown(str(error)), icon=":material/error:")
+        session.show_error(error)
     except Exception:
         logging.getLogger("awtsl").exception("The %s page failed", page.title)
         st.error("Something went wrong on our side. The details are in the terminal that runs the app.")

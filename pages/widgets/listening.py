@@ -15,6 +15,7 @@ from awtsl_core.plaintext import for_markdown
 from awtsl_core.plots.overview import panel_predictions, titles
 from awtsl_core.plots.spectrogram import spectrogram_figure
 from pages.widgets import charts
+from pages.widgets.session import told
 
 _MOST_LISTED = 200
 
@@ -123,7 +124,7 @@ def _play(path: str, name: str, autoplay: bool = False) -> np.ndarray | None:
     try:
         signal = read_audio(Path(path))
     except InputError as error:
-        st.caption(for_markdown(f"This clip cannot be played now: {error}"))
+        st.caption(told(f"This clip cannot be played now: {error}"))
         return None
     st.audio(wav_bytes(signal), autoplay=autoplay, alt=name)
     return signal

@@ -69,6 +69,8 @@ def _change(slot: int, result: Result) -> float | None:
 def _remarks(results: Sequence[Result]) -> list[str]:
     task = results[0].task
     remarks = [f"{len(task.source):,} → {len(task.target):,} clips."]
+    if task.other_emotions:
+        remarks.append(f"Labels keep out {task.other_emotions:,} target clips of other emotions.")
     if not task.labelled:
         remarks.append("The target has no labels, so there is no score.")
     if len({result.selected_by for result in results}) > 1:

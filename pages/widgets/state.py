@@ -8,7 +8,7 @@ import streamlit as st
 
 from awtsl_core.errors import InputError
 from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.export.link import Query, from_query, only_experiment, to_query
+from awtsl_core.export.link import Query, from_query, only_experiment, to_query, with_automatic, without_automatic
 from awtsl_core.plaintext import for_markdown
 
 FIRST = Experiment("demo-studio", "demo-telephone")
@@ -26,7 +26,7 @@ def restore(page: str) -> None:
     chosen = None if "experiments" in st.session_state else [FIRST]
     if url_leads() and _in_url() and _in_url() != st.session_state.get("query"):
         try:
-            chosen = from_query(_in_url(), FIRST)
+            chosen = from_query(without_automatic(_in_url()), FIRST)
         except InputError as error:
             st.warning(f"This link could not be opened. {for_markdown(str(error))}", icon=":material/link_off:")
     if chosen:
@@ -82,7 +82,7 @@ def update_method(slot: int, **changes: Any) -> None:
 def publish(pinned: Sequence[Experiment], relaxed: Sequence[Experiment]) -> None:
     """Give the URL the experiments with every value written out, and keep those whose defaults can follow the data."""
     st.session_state["experiments"] = list(relaxed)
-    _write(to_query(pinned))
+    _write(with_automatic(to_query(pinned), to_query(relaxed)))
 
 
 def open_in_explore(experiment: Experiment) -> NoReturn:

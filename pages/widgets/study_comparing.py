@@ -17,7 +17,6 @@ from awtsl_core.evaluation.task import labels_of
 from awtsl_core.export.link import to_query
 from awtsl_core.features import FEATURE_TITLES
 from awtsl_core.methods import METHOD_NAMES
-from awtsl_core.plaintext import for_markdown
 from awtsl_core.plots.tuning import gains_figure
 from awtsl_core.studies.commands import compare_command
 from awtsl_core.studies.comparison import MOST_CORPORA, Comparison, Plan
@@ -26,7 +25,7 @@ from awtsl_core.studies.papers import PAPERS
 from awtsl_core.studies.search import CHOICES
 from awtsl_core.studies.tables import Entry, Report, Table, published_table
 from pages.widgets import charts, controls, state
-from pages.widgets.session import library
+from pages.widgets.session import library, told
 from pages.widgets.study_settings import Settings
 from pages.widgets.study_tuning import TRIALS
 from pages.widgets.take_away import download
@@ -98,7 +97,7 @@ def choose_setup(plan: Plan) -> Plan:
 def choose_emotions(plan: Plan, datasets: Sequence[Dataset]) -> Plan:
     preset = plan.setup.get("emotions", ())
     titles = {label: label for label in sorted({*labels_of(*datasets), *preset})}
-    hint = "The papers' five, else those that a pair shares"
+    hint = "The papers' five, else those that all share"
     emotions = _settings.several("Emotions", "emotion", titles, preset, placeholder=hint)
     return replace(plan, setup={**plan.setup, "emotions": tuple(emotions)})
 
@@ -119,8 +118,8 @@ def _apply_preset(preset: str) -> None:
 def draw(comparison: Comparison, bar: DeltaGenerator) -> None:
     report, pairs = Report(comparison), comparison.usable_pairs
     st.html(_STYLE)
-    scores, recall, *published = st.tabs(
-        ["Scores", "Recall of each emotion", *(["As published"] if report.paper else [])]
+    scores, recall, weights, *published = st.tabs(
+        ["Scores", "Recall of each emotion", "Weights used", *(["As published"] if report.paper else [])]
     )
     with scores:
         _show(report.scores())
@@ -135,6 +134,8 @@ def draw(comparison: Comparison, bar: DeltaGenerator) -> None:
         if pairs:
             titles = [pair.title for pair in pairs]
             _show(report.recall(pairs[titles.index(st.selectbox("Pair", titles, width=420))]))
+    with weights:
+        _show(report.weights())
     if report.paper:
         with published[0]:
             _show(published_table(report.paper))
@@ -153,7 +154,7 @@ def _show(table: Table) -> None:
         f"<tbody>{''.join(map(_row, table.rows))}</tbody>{footer}</table></div>"
     )
     if table.notes:
-        st.caption(for_markdown(" ".join(table.notes)))
+        st.caption(told(" ".join(table.notes)))
 
 
 def _row(entries: Sequence[Entry]) -> str:

@@ -15,7 +15,7 @@ from awtsl_core.memo import digest
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.studies.study import Study
 from pages.widgets import state
-from pages.widgets.session import library
+from pages.widgets.session import library, show_error
 
 S = TypeVar("S", bound=Study)
 
@@ -114,7 +114,7 @@ def _offer(study: Study, job: Job[None] | None) -> bool:
     begun = job or done > 1  # the defaults' trial is shared by every search
     pressed = st.button("Resume" if begun else "Run", icon=":material/play_arrow:", type="primary")
     if error and not isinstance(error, Cancelled):
-        st.error(for_markdown(f"The run stopped: {error}"), icon=":material/error:")
+        show_error(f"The run stopped: {error}")
     else:
         stopped = "Cancelled. " if error else ""
         st.caption(f"{stopped}{done:,} of {total:,} trials are finished. They run on every core, and are kept.")

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.result import SYNTHETIC
 from awtsl_core.evaluation.scores import Score
+from awtsl_core.evaluation.selection import SELECTIONS, selected_by
 from awtsl_core.export.summary import describe_params, describe_score
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
@@ -19,13 +20,14 @@ from awtsl_core.studies.export import trials_csv
 from awtsl_core.studies.search import CHOICES
 from awtsl_core.studies.tuning import Tuning
 from pages.widgets import charts, state
+from pages.widgets.session import told
 from pages.widgets.study_settings import Settings
 from pages.widgets.take_away import download
 
 TRIALS = (8, 12, grids.DEFAULT_TRIALS, 50, 100, 200, 500)
 
 _HINTS = {
-    "defaults": "The same for every pair of corpora.",
+    "defaults": "They follow one rule for every pair of corpora.",
     "circular": "The highest circular score: these labels for the target are the best at leading back to the "
     "source's true labels, and at agreeing with each other. This is the score to report.",
     "target-labels": "The highest UAR on the very clips that are scored. Nobody could pick it on an unlabelled target.",
@@ -70,10 +72,10 @@ def draw(tuning: Tuning, bar: DeltaGenerator) -> None:
                 _metric(title, score, _HINTS[title])
     event = charts.show(tuning_figure(tuning), "Trials", key="trials", on_select="rerun", selection_mode="points")
     for point in event.selection.points[:1]:
-        _open(tuning, int(point["customdata"][0]))
+        state.open_in_explore(tuning.chosen(int(point["customdata"][0])))
     st.caption(for_markdown(" ".join(_remarks(tuning))))
     for problem in tuning.problems():
-        st.warning(for_markdown(problem), icon=":material/warning:")
+        st.warning(told(problem), icon=":material/warning:")
     with bar:
         if tuning.outcomes:
             download("Trials (CSV)", lambda: trials_csv(tuning), "trials.csv", "text/csv")
@@ -94,18 +96,12 @@ def _choice_card(tuning: Tuning, select: str) -> None:
             weights = describe_params(tuning.experiment.method, tuning.params(place))
             link = {"type": "tertiary", "icon": ":material/open_in_new:", "help": "Open it in Explore"}
             if st.button(for_markdown(weights), key=f"open-{select}", **link):  # type: ignore[arg-type]
-                _open(tuning, place)
+                state.open_in_explore(tuning.chosen(place, select))
 
 
 def _metric(title: str, score: Score | None, hint: str) -> None:
     st.metric(title, f"{100 * score.uar:.1f}" if score else "–", help=hint)
     st.caption(f"UAR · {describe_score(score).partition(' · ')[0]}" if score else "UAR")
-
-
-def _open(tuning: Tuning, place: int) -> None:
-    """Any other cell is picked by eye, and Explore says so."""
-    label_free = place and tuning.finished and not tuning.search.held and place == tuning.choice("circular")
-    state.open_in_explore(tuning.search.experiment(place, "circular" if label_free else ""))
 
 
 def _remarks(tuning: Tuning) -> list[str]:
@@ -114,6 +110,8 @@ def _remarks(tuning: Tuning) -> list[str]:
         remarks.append("The choices are the best so far.")
     if tuning.search.held:
         remarks.append(f"Held by hand in every trial: {describe_params(tuning.experiment.method, tuning.search.held)}.")
+        if tuning.finished and (place := tuning.choice("circular")) is not None:
+            remarks.append(SELECTIONS[selected_by(task, tuning.chosen(place, "circular"))])
     if not task.labelled:
         remarks.append("The target has no labels, so there is no UAR.")
     return [*remarks, *([SYNTHETIC] if task.synthetic else []), *task.notes]

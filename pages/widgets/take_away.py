@@ -8,10 +8,11 @@ import streamlit as st
 
 from awtsl_core.evaluation.result import Result
 from awtsl_core.export import repeat, tables
+from awtsl_core.export.link import to_query
 from awtsl_core.export.report import report_html
 from awtsl_core.plaintext import csv_text
 from awtsl_core.plots.album import album
-from pages.widgets import charts, state
+from pages.widgets import charts
 from pages.widgets.inside import one_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def show(results: Sequence[Result]) -> None:
     figures, code = st.columns([3, 2], gap="medium")
     with code:
         st.markdown("##### Repeat it", anchors=False)
-        link = f"{st.context.url or ''}?{urlencode(state.query(), doseq=True)}"
+        link = f"{st.context.url or ''}?{urlencode(to_query([one.experiment for one in results]), doseq=True)}"
         ways = {
             "Command": (repeat.command(result.experiment), "bash"),
             "Python": (repeat.python(result.experiment), "python"),

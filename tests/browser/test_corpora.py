@@ -1,5 +1,6 @@
 import zipfile
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -108,3 +109,39 @@ def test_visitors_keep_their_uploads_to_themselves(browser, page, serve, archive
         other.goto(f"{url}/?source={source}&target=owners")
         expect(other.get_by_text("There is no corpus called")).to_be_visible()
     other.context.close()
+
+
+def test_add_waits_for_files_that_are_still_uploading(page, serve, archive, tmp_path, home):
+    Library().add(archive, "first")
+    with zipfile.ZipFile(archive) as file:
+        file.extractall(tmp_path, [name for name in file.namelist() if "/ben/low/" in name])
+    first, *rest = sorted((tmp_path / "voices/ben/low").iterdir())
+    page.goto(f"{serve(home=home)}/corpora")
+    expect(page.get_by_text("16 clips", exact=True)).to_be_visible()
+    add, held = page.get_by_role("button", name="Add", exact=True), []
+    with page.expect_response("**/upload_file/**"):
+        page.locator("input[type=file]").set_input_files(first)
+    expect(add).to_be_enabled()
+    page.route("**/upload_file/**", lambda route: held.append(route))
+    page.locator("input[type=file]").set_input_files(rest)
+    expect(add).to_be_disabled()
+    while len(held) < len(rest):
+        page.wait_for_timeout(50)
+    for route in held:
+        route.continue_()
+    add.click()
+    expect(page.get_by_text("4 clips", exact=True)).to_be_visible()
+
+
+def test_a_column_that_was_left_out_is_named_and_taken_back(page, serve, make_corpus, tmp_path, home):
+    corpus = make_corpus("a")
+    table = pd.DataFrame(corpus.values, columns=corpus.columns).assign(label=corpus.labels, pitch=[1, 2, 3, 4, 5] * 12)
+    table.to_csv(tmp_path / "coded.csv", index=False)
+    Library().add(tmp_path / "coded.csv")
+    page.goto(f"{serve(home=home)}/corpora")
+    expect(page.get_by_text("give the labels away are left out: pitch")).to_be_visible()
+    page.get_by_role("tab", name="Labels and speakers").click()
+    choose(page, "Use as features after all", "pitch")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("A table of 25 features")).to_be_visible()

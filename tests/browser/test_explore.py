@@ -312,3 +312,11 @@ def test_streamlit_run_opens_the_app(page, serve):
     )
     page.goto(serve(command=[sys.executable, "-c", f"{launcher}; runpy.run_module('streamlit', run_name='__main__')"]))
     expect(page.get_by_test_id("stMetricValue")).to_have_count(3)
+
+
+@pytest.mark.parametrize("tab", ["Clips", "History"])
+def test_a_table_offers_no_export_that_would_skip_our_escaping(explore, tab):
+    explore.get_by_role("tab", name=tab).click()
+    explore.get_by_test_id("stDataFrame").first.hover()
+    expect(explore.get_by_role("button", name="Search").first).to_be_visible()
+    expect(explore.get_by_role("button", name="Download as CSV")).to_have_count(0)

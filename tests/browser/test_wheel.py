@@ -31,7 +31,7 @@ def test_the_wheel_keeps_to_its_own_folders_and_asks_for_requirements_txt(wheel)
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"awtsl_core", "awtsl_app"}
     assert not [name for name in names if name.endswith(".pyc")]
     asked = [Requirement(line) for line in message_from_string(metadata).get_all("Requires-Dist")]
-    for requirement in (ROOT / "requirements.txt").read_text().split():
+    for requirement in (ROOT / "requirements.txt").read_text().splitlines():
         assert Requirement(requirement) in asked
 
 

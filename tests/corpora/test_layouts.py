@@ -253,3 +253,31 @@ def test_real_corpora(name, clips, five, speakers, real_corpora, library):
     labels = Counter(clip.label for clip in corpus.clips)
     assert (len(corpus.clips), len({clip.speaker for clip in corpus.clips}), corpus.skipped) == (clips, speakers, ())
     assert sum(labels[label] for label in ("anger", "disgust", "fear", "happiness", "sadness")) == five
+
+
+@pytest.mark.parametrize("subject", ["{}", "S{:03}", "{}.0"])
+def test_baum_is_joined_on_subject_and_clip_since_its_clip_names_lag(tree, understood, subject):
+    rows = [(1, 1, "S001_001", "Anger"), (1, 2, "S001_001", "Sadnes"), (2, 1, "S001_002", "Contepmt")]
+    sheet = "Subject Label,Clip,Clip Name,Emotion\n" + "".join(
+        f"{subject.format(who)},{clip},{name},{emotion}\n" for who, clip, name, emotion in rows
+    )
+    clips = ["s001/S001_001.mp4", "s001/S001_002.mp4", "s002/S002_001.mp4"]
+    root = tree(clips, {"Annotations_BAUM1s.csv": sheet}, root="BAUM1s")
+    for spec in (root, root / "Annotations_BAUM1s.csv"):
+        assert [understood(spec)[clip][0] for clip in clips] == ["anger", "sadness", "contempt"]
+
+
+@pytest.mark.parametrize("audio", ["wav", "mp3"])
+def test_all_of_ravdess_gives_each_spoken_take_once(tree, library, audio):
+    def copies(channel, take):
+        rest = f"{channel}-05-01-01-{take}-12"
+        folder = "Song" if channel == "02" else "Speech"
+        return [f"{folder}/01-{rest}.mp4", f"{folder}/02-{rest}.mp4", f"{folder}/Actor_12/03-{rest}.{audio}"]
+
+    root = tree([*copies("01", "01"), *copies("01", "02")[:2], *copies("02", "01")])
+    corpus = library.open(root)
+    assert [clip.file for clip in corpus.clips] == [copies("01", "02")[0], copies("01", "01")[2]]
+    assert "RAVDESS's song is left out: 2 files." in corpus.notes
+    assert len(corpus.skipped) == 6
+    song = library.open(root / "Song")
+    assert (song.layout, [clip.file[:11] for clip in song.clips]) == ("RAVDESS song", ["Actor_12/03"])

@@ -1,5 +1,4 @@
 import io
-import json
 import re
 import shlex
 from dataclasses import replace
@@ -35,18 +34,6 @@ def test_a_change_of_defaults_does_not_change_a_link(result_of, monkeypatch):
     monkeypatch.setattr(AWTSL, "gamma", 5.0)
     assert dict(from_query(query, FALLBACK)[0].params) == dict(result.experiment.params)
     assert set(result.experiment.params) == set(AWTSL.parameters())
-
-
-def test_a_run_file_of_version_1_opens(tmp_path):
-    experiment = {
-        "source": ["a"], "target": "b", "method": "tsnmf", "params": {"lambda": 3.0, "n_components": 9, "max_iter": 4},
-        "features": "is09", "normalize": "corpus", "classifier": "1nn", "protocol": "holdout",
-        "emotions": ["anger", "fear"], "seed": 2, "max_clips": 50, "selected_by": "circular",
-    }  # fmt: skip
-    content = {"format": "awtsl-run", "version": 1, "experiment": experiment, "predictions_digest": "abc"}
-    (tmp_path / "run.json").write_text(json.dumps(content), "utf-8-sig")
-    opened, digest = repeat.read_run_file(tmp_path / "run.json")
-    assert (opened.to_dict(), digest) == (experiment, "abc")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
+import errno
 import os
 import sqlite3
 import subprocess
 import sys
 import threading
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -14,10 +14,12 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from awtsl_core.errors import Cancelled, InputError
 from awtsl_core.features import extraction, get_extractor
+from awtsl_core.features import store as feature_store
 from awtsl_core.features.audio import read_audio
 from awtsl_core.features.extraction import DownloadNeeded, asking_before_download, extract
 from awtsl_core.features.store import Store
 from awtsl_core.features.threads import one_blas_thread
+from awtsl_core.loading import load_dataset
 
 
 class Counting:
@@ -105,15 +107,13 @@ def test_the_same_sound_is_extracted_once(counting, save, vowel):
     assert len(counting.clips) == 2
 
 
-def test_reopening_reads_no_file_and_loads_nothing(counting, settled, clips, save, vowel, monkeypatch):
-    paths = [*clips, save("not finite.wav", vowel(seconds=0.2))]
-    first = extract(paths, "any")
+def test_reopening_reads_no_file_and_loads_nothing(counting, settled, clips, monkeypatch):
+    first = extract(clips, "any")
     monkeypatch.setattr(extraction, "read_audio", None)
     monkeypatch.setattr(extraction, "_loaded", None)
-    again = extract(paths, "any")
+    again = extract(clips, "any")
     assert lengths(again) == lengths(first) == list(range(4000, 4040))
     assert again.columns == first.columns
-    assert again.failures == {40: "Some of the clip's features are not finite numbers."}
 
 
 def test_reopening_does_not_import_opensmile(clips):
@@ -294,16 +294,90 @@ def test_no_paths_give_no_rows(counting):
     assert len(extract([], "any").values) == counting.loads == 0
 
 
-def test_a_store_in_format_1_opens(counting, home, save):
-    entries = {
-        "columns cb7414575fd34ce7681c88a277a3b647": b'["spread", "length"]',
-        "sound cb7414575fd34ce7681c88a277a3b647 eb0c59d45929b3e8bd867cd7f98bed06": b"v\0\0\x80?\0\0\0@",
-    }
-    (home / "features").mkdir()
-    with closing(sqlite3.connect(home / "features" / "store-v1.sqlite")) as database, database:
-        database.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)")
-        for key, value in entries.items():
-            database.execute("INSERT INTO entries VALUES (?, ?, ?)", (key, zlib.crc32(key.encode() + value), value))
-    sawtooth = ((np.arange(8000) % 100 - 50) * 200).astype(np.int16)
-    assert extract([save("saw.wav", sawtooth)], "any").values.tolist() == [[1, 2]]
-    assert counting.loads == 0
+@pytest.mark.parametrize("failure", [InputError("Not now."), np.array([np.nan, 1])])
+def test_a_failure_is_never_stored(counting, settled, clips, monkeypatch, failure):
+    def fail(self, signal):
+        if isinstance(failure, Exception):
+            raise failure
+        return failure
+
+    with monkeypatch.context() as failing:
+        failing.setattr(Counting, "__call__", fail)
+        assert len(extract(clips, "any").failures) == 40
+    assert stored_sounds() == 0
+    assert extract(clips, "any").failures == {}
+
+
+def test_running_out_of_memory_stops_the_work_and_names_the_clip(counting, clips, monkeypatch):
+    monkeypatch.setattr(Counting, "__call__", lambda self, signal: bytearray(2**60))
+    with pytest.raises(InputError, match=r"\d\.wav could not be extracted \(memory ran out\)"):
+        extract(clips, "any")
+
+
+def test_a_file_that_could_not_be_read_is_tried_again(counting, clips, tmp_path, monkeypatch):
+    opener = type(tmp_path).open
+
+    def busy(path, *arguments, **options):
+        if path == clips[0]:
+            raise OSError(errno.EIO, "Input/output error")
+        return opener(path, *arguments, **options)
+
+    with monkeypatch.context() as failing:
+        failing.setattr(type(tmp_path), "open", busy)
+        assert len(load_dataset(tmp_path)) == 39
+    assert len(load_dataset(tmp_path)) == 40
+
+
+def test_only_two_long_clips_are_in_memory_however_many_cores(counting, save, vowel, monkeypatch):
+    pool, inside, most = ThreadPoolExecutor(5), [], []
+    monkeypatch.setattr("awtsl_core.features.threads._pool", lambda: (pool, 5))
+    everyone = threading.Barrier(5)
+
+    def linger(self, signal):
+        inside.append(signal)
+        most.append(len(inside))
+        with suppress(threading.BrokenBarrierError):
+            everyone.wait(0.5)
+        inside.pop()
+        return np.ones(2, np.float32)
+
+    monkeypatch.setattr(Counting, "__call__", linger)
+    with pool:
+        extract([save(f"{n}.wav", np.tile(vowel(hertz=100 + n), 105)) for n in range(5)], "any")
+    assert len(most) == 5 and max(most) <= 2
+
+
+def test_an_error_in_a_sound_store_deletes_nothing(home):
+    store = Store()
+    store.put({"kept": b"1"})
+    with closing(sqlite3.connect(store.path)) as database, database:
+        database.execute("CREATE TRIGGER fail BEFORE INSERT ON entries BEGIN SELECT json('{'); END")
+    with pytest.raises(InputError, match="malformed JSON"):
+        store.put({"new": b"2"})
+    assert store.get(["kept"]) == {"kept": b"1"}
+
+
+def test_a_damaged_store_is_set_aside(caplog):
+    store = Store()
+    store.put({"old": b"1"})
+    store.path.write_bytes(damaged := b"junk" + store.path.read_bytes())
+    assert store.get(["old"]) == {}
+    [aside] = store.path.parent.glob("*damaged*")
+    assert aside.read_bytes() == damaged and aside.name in caplog.text
+
+
+def test_a_locked_store_says_that_it_waits_and_why(monkeypatch, caplog):
+    monkeypatch.setattr("awtsl_core.features.store._QUIET_SECONDS", 0.01)
+    store = Store()
+    store.put({"old": b"1"})
+    with closing(sqlite3.connect(store.path)) as other, ThreadPoolExecutor(1) as pool:
+        other.execute("BEGIN EXCLUSIVE")
+        with monkeypatch.context() as impatient:
+            impatient.setattr("awtsl_core.features.store._MOST_SECONDS", 0.05)
+            with pytest.raises(InputError, match=r"Another program has kept .* locked"):
+                store.get(["old"])
+        waiting = pool.submit(store.get, ["old"])
+        assert feature_store.locked.wait(60)
+        other.rollback()
+        assert waiting.result() == {"old": b"1"}
+    assert "Waiting for the feature store, which another program has locked" in caplog.text

@@ -13,6 +13,7 @@ from awtsl_core.cli import main
 from awtsl_core.errors import InputError
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods import method_class
+from awtsl_core.methods.params import show
 from awtsl_core.plots.tuning import gains_figure
 from awtsl_core.studies import export, latex
 from awtsl_core.studies.commands import compare_command
@@ -185,7 +186,7 @@ def test_the_command_writes_every_format(awtsl, tables, tmp_path):
     assert (
         cells["a", "b", "tca"]["uar"] == awtsl("run", *tables[:2], "--method", "tca", "--set", "n_components=4")["uar"]
     )
-    assert (cells["a", "b", "pca"]["params"], cells["a", "b", "pca"]["selected_by"]) == ({"n_components": 6}, "hand")
+    assert cells["a", "b", "pca"]["params"] == {"n_components": 6}
     mean = found["means"]["tca"]["mean"]["value"]
     assert pd.read_csv(tmp_path / "t.csv")["uar"].iloc[-1] == pytest.approx(mean)
     assert all(f"{100 * mean:.1f}" in (tmp_path / name).read_text("utf-8") for name in ("t.MD", "t.tex"))
@@ -214,3 +215,33 @@ def test_a_fault_is_one_sentence(tables, capsys, count, options, message):
     output = capsys.readouterr()
     assert message in output.err
     assert (output.out, output.err.count("\n")) == ("", 1)
+
+
+def test_every_pair_is_scored_on_one_set_of_emotions_which_every_export_names(awtsl, tables, tmp_path):
+    three = ["anger", "fear", "sadness"]
+    pd.read_csv(tables[2]).query("label in @three").to_csv(tables[2], index=False)
+    outputs = [word for suffix in ("csv", "md", "tex") for word in ("-o", tmp_path / f"t.{suffix}")]
+    found = awtsl("compare", *tables, "--methods", "pca", "--workers", 1, *outputs)
+    assert [list(one["recall"]) for one in found["results"]] == [three] * 18
+    assert found["emotions"] == three
+    assert set(pd.read_csv(tmp_path / "t.csv")["emotions"]) == {"anger, fear, sadness"}
+    for name, heading in (("t.md", "## "), ("t.tex", "\\subsection")):
+        _, *parts = (tmp_path / name).read_text("utf-8").split(heading)
+        assert len(parts) == 9 and all(emotion in part for part in parts for emotion in three)
+
+    asked = awtsl("compare", *tables, "--methods", "pca", "--workers", 1, "--emotions", "Anger,fear,disgust")
+    assert {(one["source"], one["target"]) for one in asked["results"] if one["uar"]} == {("a", "b"), ("b", "a")}
+
+
+def test_exports_hold_the_weights_that_were_used(awtsl, tables, tmp_path):
+    pd.read_csv(tables[1]).head(15).to_csv(tables[1], index=False)
+    words = ["compare", *tables[:2], "--methods", "awtsl", "--workers", 1, "-o", tmp_path / "t.csv"]
+    used = [awtsl("run", *pair)["params"] for pair in (tables[:2], tables[1::-1])]
+    assert used[0]["beta"] != used[1]["beta"]
+    for _ in ("fitted", "from the stored trials"):
+        found = awtsl(*words, "-o", tmp_path / "t.md")
+        assert [one["params"] for one in found["results"] if one["method"] == "awtsl"] == used
+        assert "same for every pair" not in " ".join(found["notes"])
+        for beta in (one["beta"] for one in used):
+            assert f"beta={beta} " in (tmp_path / "t.csv").read_text("utf-8")
+            assert f"β = {show(beta)}," in (tmp_path / "t.md").read_text("utf-8")

@@ -71,10 +71,13 @@ class Columns:
     speaker: int | None
     features: list[int]
     ignored: list[int]
+    numeric: list[int]  #: those of `ignored` that hold numbers, so that they could be features
 
 
-def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]], nominal: Collection[int] = ()) -> Columns:
-    """By name where a name is known, and otherwise by what the first rows hold."""
+def find_columns(
+    header: Sequence[str], sample: Sequence[Sequence[str]], nominal: Collection[int] = (), keep: Collection[str] = ()
+) -> Columns:
+    """By name where a name is known, and otherwise by what the first rows hold. `keep` names further features."""
     keys = [key(name) for name in header]
     headed = any(keys)
     first_named = next((column for column, name in enumerate(keys) if name), 0)
@@ -113,5 +116,10 @@ def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]], nominal
 
     others = taken | predicted | set(texts)
     features = [column for column in range(len(keys)) if column not in others and is_feature(column)]
-    used = {file, label, speaker, *features}
-    return Columns(file, label, speaker, features, [c for c, name in enumerate(keys) if name and c not in used])
+    roles = {file, label, speaker}
+    asked = [column for column, name in enumerate(header) if name in keep and column not in (*roles, *texts)]
+    features = sorted({*features, *asked})
+    used = roles.union(features)
+    ignored = [column for column, name in enumerate(keys) if name and column not in used]
+    numeric = [column for column in ignored if column not in texts and any(map(looks_numeric, cells(column)))]
+    return Columns(file, label, speaker, features, ignored, numeric)

@@ -16,6 +16,7 @@ class Content:
     texts: dict[str, list[str]] = field(default_factory=dict)  #: by role: "file", "label" or "speaker"
     notes: list[str] = field(default_factory=list)
     from_extractor: bool = False  #: openSMILE's own output, which knows its clips only by name
+    spare: list[str] = field(default_factory=list)  #: columns of numbers that their names kept out of the features
 
 
 def roles(columns: Columns) -> dict[str, int]:
@@ -35,7 +36,8 @@ def described(values: np.ndarray, texts: dict[str, list[str]], header: Sequence[
     if opensmile_name := columns.file is not None and header[columns.file] == "name":
         texts["file"] = [name[1:-1] if name[:1] == name[-1:] == "'" else name for name in texts["file"]]
     from_extractor = opensmile_name or any(key(name) in TIMES for name in ignored)
-    return Content(values, names if any(names) else [], texts, notes, from_extractor)
+    spare = [header[column] for column in columns.numeric]
+    return Content(values, names if any(names) else [], texts, notes, from_extractor, spare)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -16,7 +16,7 @@ import numpy as np
 Variables = dict[str, np.ndarray]
 
 
-TOO_LARGE = 3  #: an exit status
+TOO_LARGE, NO_H5PY = 3, 4  #: exit statuses
 
 
 class _Allowance:
@@ -66,7 +66,10 @@ def _plain(name: str, value: Any, most_cells: int) -> Iterator[tuple[str, np.nda
 
 def _hdf5_variables(path: Path, allowance: _Allowance) -> Variables:
     """Version 7.3 is HDF5, with every array transposed and text as 16-bit codes."""
-    import h5py
+    try:
+        import h5py
+    except ImportError:
+        sys.exit(NO_H5PY)
 
     variables: Variables = {}
 

@@ -50,6 +50,8 @@ def _read_apart(path: Path) -> Variables:
     reader = subprocess.run(command, capture_output=True, timeout=_MOST_SECONDS, check=False)
     if reader.returncode == matfiles.TOO_LARGE:
         raise limits.too_many(limits.MAX_CELLS, "cells")
+    if reader.returncode == matfiles.NO_H5PY:
+        raise InputError("MATLAB's format 7.3 needs h5py; run pip install h5py, or save the file with -v7")
     reader.check_returncode()
     names, *values = np.load(io.BytesIO(reader.stdout), allow_pickle=False).values()
     return dict(zip(names.tolist(), values, strict=True))

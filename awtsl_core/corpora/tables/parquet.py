@@ -1,5 +1,6 @@
 """Parquet tables."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from awtsl_core.corpora.tables.sheets import SAMPLE_ROWS
 from awtsl_core.errors import InputError
 
 
-def read_parquet(path: Path) -> Content:
+def read_parquet(path: Path, keep: Collection[str] = ()) -> Content:
     import pyarrow as pa
     from pyarrow.parquet import ParquetFile
 
@@ -29,7 +30,7 @@ def read_parquet(path: Path) -> Content:
         ["0.5"] * min(SAMPLE_ROWS, len(cells)) if pa.types.is_floating(cells.type) else _texts(cells[:SAMPLE_ROWS])
         for cells in table.columns
     ]
-    columns = find_columns(header, list(zip(*first, strict=True)))
+    columns = find_columns(header, list(zip(*first, strict=True)), keep=keep)
     if not columns.features:
         raise InputError("it has no column of numbers; give each feature a column of its own")
     names = [header[column] for column in columns.features]

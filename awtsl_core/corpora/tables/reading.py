@@ -1,10 +1,11 @@
 """A feature table in any format, as a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from awtsl_core.corpora.files import printable
 from awtsl_core.corpora.labels import canonical_labels, canonical_speakers
 from awtsl_core.corpora.layouts import recognise
 from awtsl_core.corpora.tables.arff import read_arff
-from awtsl_core.corpora.tables.content import Content
+from awtsl_core.corpora.tables.content import Content, listed
+from awtsl_core.corpora.tables.leaks import leaking_columns
 from awtsl_core.corpora.tables.matlab import read_matlab
 from awtsl_core.corpora.tables.parquet import read_parquet
 from awtsl_core.corpora.tables.sheets import read_sheet
+from awtsl_core.corpora.tables.stray_rows import stray_rows
 from awtsl_core.corpora.tables.text import read_numbers
-from awtsl_core.dataset import Dataset
+from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
 
 SHEET_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"})
@@ -38,7 +41,7 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{name}: {error}.") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"{name} cannot be opened: {error.strerror or 'no permission'}.") from None
-    except ImportError:
+    except (ImportError, MemoryError):
         raise
     except Exception as error:  # given a damaged file, these libraries raise errors of a dozen kinds
         raise InputError(f"{name} is damaged or is not a {path.suffix} file; save it again.") from error
@@ -46,14 +49,41 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_table(path: str | Path) -> Dataset:
     """Read CSV, TSV, Excel, Parquet, ARFF or MATLAB. docs/tables.md says how the columns are told apart."""
-    return read_table_with_notes(Path(path).expanduser())[0]
+    return open_table(Path(path).expanduser()).dataset
 
 
-def read_table_with_notes(path: Path) -> tuple[Dataset, list[str]]:
+class Table(NamedTuple):
+    """A table's clips and features, and how they were found."""
+
+    dataset: Dataset
+    notes: list[str]
+    optional_columns: tuple[str, ...]  #: the columns of numbers that are features only if the user keeps them
+
+
+def open_table(path: Path, keep: Collection[str] = ()) -> Table:
+    """Read a table, and leave out the rows that are not clips and the columns that give the labels away.
+
+    Args:
+        path: The file.
+        keep: Columns to use as features whatever their names and values. An unnamed one is "column 1" and so on.
+
+    Returns:
+        The table. Its dataset's `skipped` and `notes` name what was left out.
+
+    Example:
+        >>> open_table(Path("emodb.csv"), keep=["duration"]).dataset.columns[0]
+        'duration'
+    """
     with reading(path):
-        content = _content(path)
+        content = _content(path, keep)
         _settle_names(content)
     _find_label_column(content)
+    dataset, leaking = _without_leaks(_without_stray_rows(_dataset(printable(path.stem), content)), keep)
+    optional = dict.fromkeys([*content.spare, *leaking, *(name for name in keep if name in content.names)])
+    return Table(dataset, [*content.notes, *dataset.notes], tuple(optional))
+
+
+def _dataset(name: str, content: Content) -> Dataset:
     blank = [""] * len(content.values)
     files, labels, speakers = (content.texts.get(role, blank) for role in ("file", "label", "speaker"))
     labels, speakers = canonical_labels(labels), canonical_speakers(speakers)
@@ -61,11 +91,46 @@ def read_table_with_notes(path: Path) -> tuple[Dataset, list[str]]:
         labels, speakers = _from_file_names(files, labels, content.notes)
     files = [file.strip() if file.strip() not in ("", "unknown") else f"row {row}" for row, file in enumerate(files, 1)]
     texts = {"files": files, "labels": labels, "speakers": speakers, "paths": blank}
-    arrays: dict[str, Any] = {name: np.array(cells, dtype=object) for name, cells in texts.items()}
-    return Dataset(printable(path.stem), content.values, tuple(content.names), **arrays), content.notes
+    arrays: dict[str, Any] = {role: np.array(cells, dtype=object) for role, cells in texts.items()}
+    return Dataset(name, content.values, tuple(content.names), **arrays)
 
 
-def _content(path: Path) -> Content:
+def _without_stray_rows(table: Dataset) -> Dataset:
+    if not (strays := stray_rows(table.values, table.labels.tolist())):
+        return table
+    skipped = tuple(Skipped(table.files[row], reason) for row, reason in strays.items())
+    named = listed([one.file for one in skipped])
+    note = f"Rows that sum up the others, or lie far outside them, are left out: {named}."
+    return replace(table.take(np.delete(np.arange(len(table)), list(strays))), skipped=skipped, notes=(note,))
+
+
+def _without_leaks(table: Dataset, keep: Collection[str]) -> tuple[Dataset, list[str]]:
+    """With the names of the columns that give the labels away, kept or not."""
+    names = np.array(table.columns or [f"column {place + 1}" for place in range(table.values.shape[1])], dtype=object)
+    leaking = leaking_columns(table.values, table.labels.tolist())
+    if not leaking.any():
+        return table, []
+    left_out, notes = leaking & ~np.isin(names, list(keep)), list(table.notes)
+    if left_out.all():
+        raise InputError(f"{table.name} has no features: every column of numbers restates the labels.")
+    if left_out.any():
+        notes.append(
+            f"Columns that can give the labels away are left out: {listed(names[left_out].tolist(), 20)}. If one is "
+            "measured from the sound, keep it on the Corpora page, or with awtsl corpora add --keep-column."
+        )
+    if (kept := leaking & ~left_out).any():
+        notes.append(f"Columns that can give the labels away are kept as asked: {listed(names[kept].tolist(), 20)}.")
+    table = replace(
+        table,
+        values=np.ascontiguousarray(table.values[:, ~left_out]),
+        columns=tuple(names[~left_out]) if table.columns else (),
+        leaks=tuple(names[left_out] if table.columns else np.flatnonzero(left_out).tolist()),
+        notes=tuple(notes),
+    )
+    return table, names[leaking].tolist()
+
+
+def _content(path: Path, keep: Collection[str]) -> Content:
     suffix = path.suffix.lower()
     if suffix in PICKLE_SUFFIXES:
         raise InputError("a pickle can run any code, so it is never opened; save the table as CSV or Parquet")
@@ -76,8 +141,8 @@ def _content(path: Path) -> Content:
     if suffix == ".mat":
         return read_matlab(path)
     if suffix == ".parquet":
-        return read_parquet(path)
-    return read_numbers(path, read_arff(path) if suffix == ".arff" else read_sheet(path))
+        return read_parquet(path, keep)
+    return read_numbers(path, read_arff(path) if suffix == ".arff" else read_sheet(path), keep)
 
 
 def _settle_names(content: Content) -> None:

@@ -1,7 +1,7 @@
 """The numbers in a sheet of text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from awtsl_core.corpora import limits
-from awtsl_core.corpora.tables.columns import Columns, find_columns, key
+from awtsl_core.corpora.tables.columns import Columns, find_columns
 from awtsl_core.corpora.tables.content import Content, bad_cell, described, roles
 from awtsl_core.corpora.tables.sheets import Sheet
 from awtsl_core.errors import InputError
@@ -17,14 +17,13 @@ from awtsl_core.plaintext import from_spreadsheet
 
 _LARGEST = float(np.finfo(np.float32).max)
 _ARROW_FROM_BYTES = 500_000  # below this, importing Arrow takes longer than it saves
-_SUMS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 
 Parsed = tuple[np.ndarray, dict[str, list[str]]]
 
 
-def read_numbers(path: Path, sheet: Sheet) -> Content:
+def read_numbers(path: Path, sheet: Sheet, keep: Collection[str] = ()) -> Content:
     header = [from_spreadsheet(name) for name in sheet.header]
-    columns = find_columns(header, sheet.sample, sheet.nominal)
+    columns = find_columns(header, sheet.sample, sheet.nominal, keep)
     if not sheet.sample:
         raise InputError("it has a header and no rows")
     if not columns.features:
@@ -32,14 +31,8 @@ def read_numbers(path: Path, sheet: Sheet) -> Content:
     notation = _notation(sheet, columns)
     quick = sheet.delimiter.strip(" ") and path.stat().st_size >= _ARROW_FROM_BYTES
     values, texts = (quick and _all_at_once(path, sheet, columns, notation)) or _row_by_row(sheet, columns, notation)
-    last = [cells[-1] for cells in texts.values() if cells[-1].strip()]
-    summary = len(values) > 2 and len(last) == 1 < len(texts) and key(last[0]) in _SUMS
-    rows = slice(-1 if summary else None)
-    texts = {role: [from_spreadsheet(cell) for cell in cells[rows]] for role, cells in texts.items()}
-    content = described(values[rows], texts, header, columns)
-    if summary:
-        content.notes.append(f'The last row, "{last[0]}", is not a clip and is left out.')
-    return content
+    texts = {role: [from_spreadsheet(cell) for cell in cells] for role, cells in texts.items()}
+    return described(values, texts, header, columns)
 
 
 class _Notation(NamedTuple):
