@@ -91,7 +91,7 @@ def _freeze(value: object, seen: set[int]) -> None:
         parts = getattr(value, "__dict__", {}).values()
     else:
         return
-    for part in parts:
+    for part in list(parts):  # another thread may be filling in a cached property
         if not isinstance(part, str | float | int) and id(part) not in seen:
             seen.add(id(part))
             _freeze(part, seen)

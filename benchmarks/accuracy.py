@@ -164,6 +164,24 @@ def others() -> None:
     )
 
 
+def unfiltered() -> None:
+    """The fit gets every target clip, as it would with no labels to pick them by. The same clips are scored."""
+
+    def uar(features: str, method: str, source: str, name: str) -> float:
+        target = _dataset(name, features)
+        task = make_task(
+            [_dataset(source, features)], replace(target, labels=np.full(len(target), "")), PAPERS_EMOTIONS
+        )
+        predicted = evaluate(task, Experiment(source, name, method, features=features)).predicted
+        return 100 * float(np.mean([np.mean(predicted[target.labels == one] == one) for one in PAPERS_EMOTIONS]))
+
+    rows = (
+        [method, *(f"{np.mean([uar(features, method, s, t) for (s,), t in PAIRS]):.1f}" for features in FEATURES)]
+        for method in ("none", "awtsl", "tsnmf", "selftrain")
+    )
+    print_table("Other emotions left in the target", ["Method", *FEATURES], rows)
+
+
 def _calibration(result: Result) -> list[float]:
     """Accuracy, mean confidence, calibration error over ten equal-width bins, and accuracy of the surer half."""
     right, confidence = result.predicted == result.task.target.labels, result.confidence
@@ -182,7 +200,7 @@ def calibration() -> None:
     print_table("Calibration", header, rows())
 
 
-TABLES = {table.__name__: table for table in (pairs, awkward, ingredients, subspaces, others, calibration)}
+TABLES = {table.__name__: table for table in (pairs, awkward, ingredients, subspaces, others, unfiltered, calibration)}
 
 
 def main(names: Sequence[str] = ()) -> None:

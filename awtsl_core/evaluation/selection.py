@@ -77,6 +77,9 @@ def _set_by_hand(task: Task, experiment: Experiment, names: Collection[str]) -> 
 def _search_id(task: Task, experiment: Experiment) -> str:
     """The corpora count by content and not by name, and their features only roughly, since machines round apart."""
     source, target, pinned = task.source, task.target, pin(task, experiment)
-    sizes = [f"{np.abs(corpus.values).mean(dtype=float):.4g}" for corpus in (source, target)]
+    corpora = [
+        (corpus.values.shape, f"{np.abs(corpus.values).mean(dtype=float):.4g}", len(set(corpus.speakers)))
+        for corpus in (source, target)
+    ]
     settings = pinned.method, pinned.params, pinned.normalize, pinned.classifier, pinned.protocol, pinned.seed
-    return digest(source.labels, source.values.shape, target.values.shape, sizes, settings)[:10]
+    return digest(source.labels, corpora, settings)[:10]

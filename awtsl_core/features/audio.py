@@ -219,9 +219,10 @@ def _from_ffmpeg(file: BinaryIO) -> Iterator[_Recording]:
             if not container.streams.audio:
                 raise InputError("The file has no sound track.")
             stream = container.streams.audio[0]
-            if stream.codec_context is None or not stream.rate or not stream.channels:
+            codec = stream.codec_context
+            if codec is None or not codec.rate or not codec.channels:
                 raise InputError(_UNREADABLE)
-            rate, channels = stream.rate, stream.channels  # the stream's own follow the frame last decoded
+            rate, channels = codec.rate, codec.channels  # the codec's own follow the frame last decoded
             seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
             yield _Recording(seconds, rate, channels, blocks())
     except MemoryError:  # PyAV's is an FFmpegError too, and says nothing about the file

@@ -212,3 +212,12 @@ def test_wav_bytes_hold_the_signal(vowel):
     signal, rate = soundfile.read(io.BytesIO(wav_bytes(vowel())))
     assert rate == 16_000
     np.testing.assert_array_equal(signal, vowel())
+
+
+def test_a_badly_encoded_tag_does_not_stop_a_file(tmp_path, vowel):
+    path = tmp_path / "tagged.ogg"
+    with soundfile.SoundFile(path, "w", 16_000, 1, format="WAV") as file:  # the suffix sends it to FFmpeg
+        file.title = "Zoe Muller"
+        file.write(vowel())
+    path.write_bytes(path.read_bytes().replace(b"Zoe Muller", "Zoë Müller".encode("latin-1")))
+    np.testing.assert_allclose(read_audio(path), vowel(), atol=1e-4)
