@@ -204,9 +204,10 @@ class _Batch:
         return vector
 
     def _tick(self) -> None:
-        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+        done = len(self._settled)  # first, or it would count the clips that finish during the save
+        if time.monotonic() - self._saved_at >= _SAVE_SECONDS:
             self._save()
-        self.report()
+        self._progress(done, len(self._paths))
 
     def _save(self) -> None:
         self._store.put({key: self._unsaved.pop(key) for key in list(self._unsaved)})

@@ -168,7 +168,7 @@ def test_a_kill_keeps_the_finished_clips(clips):
     code = "extraction._SAVE_SECONDS = 0; extract(paths, 'is09', lambda done, total: done >= 5 and os._exit(9))"
     with python(code, *clips) as process:
         assert process.wait() == 9
-    assert stored_sounds() >= 4  # one may have finished between the save and the report
+    assert stored_sounds() >= 5
     resumed = extract(clips, "is09").values
     np.testing.assert_array_equal(resumed, [get_extractor("is09")(read_audio(path)) for path in clips])
 
@@ -268,6 +268,7 @@ def test_a_download_is_asked_about_only_if_a_clip_needs_it(counting, clips):
 
 def test_overlapping_extractions_load_one_model(clips, monkeypatch):
     made, both = [], threading.Barrier(2)
+    monkeypatch.setattr(extraction, "_in_use", {})
     monkeypatch.setattr(extraction, "get_extractor", lambda name: made.append(Counting()) or made[-1])
     with ThreadPoolExecutor(2) as pool:
         halves = pool.map(
