@@ -33,7 +33,7 @@ def with_same_columns(corpora: Sequence[Dataset]) -> tuple[list[Dataset], list[s
     notes = []
     if unnamed := [corpus.name for corpus in corpora if not corpus.columns]:
         notes.append(
-            f"The features of {' and '.join(dict.fromkeys(unnamed))} have no names, so they are matched by position. "
+            f"The features of {' and '.join(sorted(set(unnamed)))} have no names, so they are matched by position. "
             "Check that both sides hold the same features, in the same order and on the same scale."
         )
     return matched, notes

@@ -82,7 +82,8 @@ def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
 
 def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
     (*sources, target), notes = with_same_columns([*sources, target])
-    notes += [f"{corpus.name}: {note}" for corpus in (*sources, target) for note in corpus.notes]
+    for note in dict.fromkeys(note for corpus in (*sources, target) for note in corpus.notes):
+        notes.append(f"{', '.join(sorted(one.name for one in (*sources, target) if note in one.notes))}: {note}")
     source = _pool(sources)
     classes = _classes(source, target, emotions)
     skipped, source_labels = [*source.skipped, *target.skipped], tuple(labels_of(source))

@@ -176,3 +176,11 @@ def test_real_speech_loses_no_row_or_column_as_a_table(real_corpora, real_store,
     table.iloc[0, 3:] = -999
     table.to_parquet(tmp_path / "emodb.parquet")
     assert uar() == pytest.approx(clean, abs=0.01)
+
+
+@pytest.mark.parametrize("prefix", ["", "V", "Var"])
+def test_a_header_that_only_counts_is_matched_by_position(prefix, saved):
+    counted = noise(2)[0].rename(columns={f"f{n}": f"{prefix}{n + 1}" for n in range(12)})
+    result = run(Experiment(saved("named", noise(1)[0]), saved("counted", counted.iloc[:, ::-1]), method="none"))
+    np.testing.assert_allclose(result.task.target.values, counted.iloc[:, :12], rtol=1e-6)
+    assert "matched by position" in result.notes[0]

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import fdtrc
 
-_FEWEST_OF_A_LABEL = 3
+_FEWEST_OF_A_LABEL, _MOST_OF_A_LABEL = 3, 500
 _FEWEST_REPEATS = 6  # clips beyond the first of each label; with fewer, a column can follow the labels by chance
 
 # Shares of a column's variance that the labels explain.
@@ -68,10 +68,10 @@ def _explained(values: np.ndarray, labels: Sequence[str]) -> tuple[np.ndarray, n
     rows = np.argsort(codes, kind="stable")[-sizes.sum() :]
     means, within = [], np.zeros(values.shape[1])
     for group in np.split(rows, np.cumsum(sizes)[:-1]):
-        block = values[group].astype(float)
+        block = values[group[:: 1 + len(group) // _MOST_OF_A_LABEL]].astype(float)
         means.append(block.mean(axis=0))
         block -= means[-1]
-        within += np.einsum("ij,ij->j", block, block)
+        within += np.einsum("ij,ij->j", block, block) * len(group) / len(block)
     between = sizes @ (means - np.average(means, axis=0, weights=sizes)) ** 2
     between[np.ptp(means, axis=0) <= 1e-9 * np.abs(means[0])] = 0  # rounding alone, in a constant column
     with np.errstate(divide="ignore", invalid="ignore"):

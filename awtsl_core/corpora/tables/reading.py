@@ -1,5 +1,6 @@
 """A feature table in any format, as a `Dataset`."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -115,8 +116,8 @@ def _without_leaks(table: Dataset, keep: Collection[str]) -> tuple[Dataset, list
         raise InputError(f"{table.name} has no features: every column of numbers restates the labels.")
     if left_out.any():
         notes.append(
-            f"Columns that can give the labels away are left out: {listed(names[left_out].tolist(), 20)}. If one is "
-            "measured from the sound, keep it on the Corpora page, or with awtsl corpora add --keep-column."
+            f"Columns that can give the labels away are left out: {listed(names[left_out].tolist(), 20)}. To keep "
+            "one, use the Corpora page or awtsl corpora add --keep-column."
         )
     if (kept := leaking & ~left_out).any():
         notes.append(f"Columns that can give the labels away are kept as asked: {listed(names[kept].tolist(), 20)}.")
@@ -146,11 +147,12 @@ def _content(path: Path, keep: Collection[str]) -> Content:
 
 
 def _settle_names(content: Content) -> None:
-    """Names match one table's columns to another's, so each is used once. 0, 1, 2… are positions and not names."""
+    """Names match one table's columns to another's, so each is used once. 0, 1… and R's V1, V2… are only positions."""
     if repeated := [name for name, count in Counter(content.names).items() if count > 1]:
         raise InputError(f"two columns are called {repeated[0]}; rename or delete one")
-    if content.names and set(content.names) == set(map(str, range(len(content.names)))):
-        content.values = np.ascontiguousarray(content.values[:, np.argsort([int(name) for name in content.names])])
+    numbers = [re.sub(r"^(V|Var|Column)(?=\d)", "", name) for name in content.names]
+    if numbers and any(set(numbers) == set(map(str, range(first, first + len(numbers)))) for first in (0, 1)):
+        content.values = np.ascontiguousarray(content.values[:, np.argsort([int(number) for number in numbers])])
         content.names = []
 
 

@@ -49,25 +49,33 @@ def stray_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, str]:
         [4]
     """
     counts = Counter(labels)
-    odd = np.array([label not in EMOTIONS and (not label or counts[label] == 1) for label in labels])
+    rare = {label for label, count in counts.items() if label not in EMOTIONS and (not label or count == 1)}
+    odd = np.array([label in rare for label in labels])
     odd &= odd.mean() < 0.5  # a missing or unique label says nothing where most rows have one
-    varying = np.flatnonzero(values.max(axis=0) > values.min(axis=0))
-    compared = values[:, varying[:: max(1, len(varying) // _COLUMNS_COMPARED)]].astype(float)
+    varying = np.flatnonzero(np.ptp(values[:: 1 + len(values) // _ROWS_SAMPLED], axis=0))
+    compared = varying[:: max(1, len(varying) // _COLUMNS_COMPARED)]
     found: dict[int, str] = {}
     for step in (1, -1):  # the bottom of the table, then its top
         order = np.delete(np.arange(len(values)), list(found))[::step]
-        for row, statistic in _last_summaries(compared[order], odd[order]):
-            found[int(order[row])] = f"It holds the {statistic} of the other rows, so it is not a clip."
+        if any(_last_matches(values[:, compared[-2:]][order].astype(float))):  # two columns clear most tables
+            for row, statistic, chance in _last_matches(values[:, compared][order].astype(float)):
+                # Among a few coarse features a clip can equal the median, so the match must be unlikely by chance.
+                if chance < 1e-7 or (odd[order[row]] and chance < 0.3):
+                    found[int(order[row])] = f"It holds the {statistic} of the other rows, so it is not a clip."
     clips = np.delete(np.arange(len(values)), list(found))
     for row, value in _far_rows(values[clips] if found else values):
         found[int(clips[row])] = f"Its values, such as {value:g}, are far outside those of the other rows."
     return dict(sorted(found.items()))
 
 
-def _last_summaries(values: np.ndarray, oddly_labelled: np.ndarray) -> Iterator[tuple[int, str]]:
-    """Each summary may be of the clips alone, or of the summaries above it too, as when pandas appends them."""
+def _last_matches(values: np.ndarray) -> Iterator[tuple[int, str, float]]:
+    """The last rows that equal a statistic, with its name and the chance that a clip would.
+
+    It may be of the clips alone, or of the summaries above it too, as when pandas appends them.
+    """
     if not values.size:
         return
+    values = np.asfortranarray(values)
     first = max(len(values) - _MOST_SUMMARIES, 2)
     candidates: list[tuple[str, np.ndarray]] = []
     for row in range(first, len(values)):
@@ -75,10 +83,7 @@ def _last_summaries(values: np.ndarray, oddly_labelled: np.ndarray) -> Iterator[
         candidates += [(name, one) for name, of in _STATISTICS.items() for one in np.atleast_2d(of(above))]
         slack = _rounding(cells) + 1e-4 * np.abs(cells) + 1e-5 * above.std(axis=0)
         if name := next((name for name, one in candidates if (np.abs(cells - one) <= slack).all()), ""):
-            # Among a few coarse features a clip can equal the median, so the match must be unlikely by chance.
-            chance = np.prod(np.maximum(np.mean(np.abs(above - cells) <= slack, axis=0), 1 / row))
-            if chance < 1e-7 or (oddly_labelled[row] and chance < 0.3):
-                yield row, name
+            yield row, name, np.prod(np.maximum(np.mean(np.abs(above - cells) <= slack, axis=0), 1 / row))
 
 
 def _rounding(cells: np.ndarray) -> float:
@@ -91,11 +96,12 @@ def _rounding(cells: np.ndarray) -> float:
 
 def _far_rows(values: np.ndarray) -> Iterator[tuple[int, float]]:
     """With its farthest value. A column's usual range leaves out the highest and the lowest tenth."""
-    flat = (values.max(axis=1) == values.min(axis=1)) & (values.shape[1] > 1)  # placeholders, however many
+    flat = (values[:, 0] == values[:, -1]) & (values.shape[1] > 1)  # placeholders, however many
+    flat[flat] = np.ptp(values[flat], axis=1) == 0
     usual = np.flatnonzero(~flat)
     if len(usual) < _FEWEST_ROWS - 1:
         return
-    ordered = np.sort(values[np.random.default_rng(0).permutation(usual)[:_ROWS_SAMPLED]], axis=0).astype(float)
+    ordered = np.sort(values[np.random.default_rng(0).permutation(usual)[:_ROWS_SAMPLED]], axis=0)
     tenth = max(len(ordered) // 10, 1)
     low, high = ordered[tenth], ordered[-1 - tenth]
     width = np.where(high > low, high - low, np.inf)  # a column that is nearly constant cannot say what is far
