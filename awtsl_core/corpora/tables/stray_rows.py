@@ -83,7 +83,7 @@ def _last_matches(values: np.ndarray) -> Iterator[tuple[int, str, float]]:
         candidates += [(name, one) for name, of in _STATISTICS.items() for one in np.atleast_2d(of(above))]
         slack = _rounding(cells) + 1e-4 * np.abs(cells) + 1e-5 * above.std(axis=0)
         if name := next((name for name, one in candidates if (np.abs(cells - one) <= slack).all()), ""):
-            yield row, name, np.prod(np.maximum(np.mean(np.abs(above - cells) <= slack, axis=0), 1 / row))
+            yield row, name, float(np.prod(np.maximum(np.mean(np.abs(above - cells) <= slack, axis=0), 1 / row)))
 
 
 def _rounding(cells: np.ndarray) -> float:
