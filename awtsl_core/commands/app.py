@@ -33,12 +33,11 @@ def streamlit_arguments(args: argparse.Namespace) -> list[str]:
     settings = {"server.address": args.host, "server.port": args.port, "server.headless": args.no_browser or None}
     # Told of no address for the browser, Streamlit asks a site on the internet for this machine's.
     settings["browser.serverAddress"] = "localhost" if args.host in ("0.0.0.0", "::") else args.host
-    proxies = vars(args).get("allow_host", [])
     options = [f"--{name}={value}" for name, value in settings.items() if value is not None]
     if is_loopback(args.host):  # a web page elsewhere must not get in by pointing a name of its own at loopback
-        names = dict.fromkeys(["localhost", "127.0.0.1", "::1", args.host, *proxies])
+        names = dict.fromkeys(["localhost", "127.0.0.1", "::1", args.host, *args.allow_host])
         options += [f"--server.allowedHosts={name}" for name in names]
-    options += [f"--server.corsAllowedOrigins=https://{name}" for name in proxies]
+    options += [f"--server.corsAllowedOrigins=https://{name}" for name in args.allow_host]
     return ["run", str(app_script()), *options]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import printable, suffix_of, without_suffix
 from awtsl_core.corpora.guessing import FOLDER_A_LABEL, emotion_folders, folder_levels, guess
-from awtsl_core.corpora.labels import EMOTIONS, canonical, canonical_speakers, emotion_named
+from awtsl_core.corpora.labels import EMOTIONS, canonical_speakers, emotion_named
 from awtsl_core.corpora.layouts import Layout, Named, recognise
 from awtsl_core.corpora.lists import Entry, Finder, read_list
 from awtsl_core.corpora.tables.content import listed
@@ -173,7 +173,7 @@ class _Folder:
         if unlisted and not only:
             self.notes.append(f"No row of the list names {printable(listed(unlisted, 3))}.")
         for file, rows in said.items():
-            labels = {canonical(layout.decode(e.label)) if layout else e.label for e in rows if e.label}
+            labels = {entry.label for entry in rows if entry.label}
             if len(labels) > 1:
                 self.skipped[clips.pop(file).file] = f"it is listed as both {' and '.join(sorted(labels))}"
                 continue

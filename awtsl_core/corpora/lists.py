@@ -42,10 +42,12 @@ def read_list(path: Path) -> FileList:
         if columns.file is None or len(numbers) >= _FEATURES_FROM:
             return FileList()
         entries, keys = [], [key(name) for name in sheet.header]
+        is_baum = {"subjectlabel", "clip", "clipname"} <= set(keys)
         for number, row in sheet.rows():
             cells = {role: from_spreadsheet(row[column]).strip() for role, column in roles(columns).items()}
             label = canonical(cells["label"]) if "label" in cells else None
-            cells["file"] = _baum_clip(dict(zip(keys, row, strict=True))) or cells["file"]
+            if is_baum:
+                cells["file"] = _baum_clip(dict(zip(keys, row, strict=True))) or cells["file"]
             if cells["file"]:
                 entries.append(Entry(cells["file"].replace("\\", "/"), label, cells.get("speaker"), number))
         return FileList(tuple(entries), bool(numbers), any(name.startswith("predict") for name in keys))
@@ -53,8 +55,6 @@ def read_list(path: Path) -> FileList:
 
 def _baum_clip(row: dict[str, str]) -> str:
     """In BAUM-1's sheets Clip Name is a row off in places, so the name is built from Subject Label and Clip."""
-    if not {"subjectlabel", "clip", "clipname"} <= row.keys():
-        return ""
     numbers = re.fullmatch(r"s?(\d+)(?:\.0)? (\d+)(?:\.0)?", tidy(f"{row['subjectlabel']} {row['clip']}"), re.I)
     return f"S{int(numbers[1]):03}_{int(numbers[2]):03}" if numbers else ""
 

@@ -35,7 +35,7 @@ def selected_by(task: Task, experiment: Experiment) -> str:
         >>> selected_by(task, Experiment("emodb", "emovo", params={"n_components": 3}))
         'target-labels'
     """
-    if experiment.selected_by and experiment.search_id in ("", _search_id(task, experiment)):
+    if experiment.selected_by and (not experiment.search_id or experiment.search_id == _search_id(task, experiment)):
         return experiment.selected_by
     if not _set_by_hand(task, experiment, experiment.params):
         return "defaults"

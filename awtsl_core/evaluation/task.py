@@ -74,6 +74,11 @@ def shared_emotions(*labels: Sequence[str]) -> list[str]:
     return list(PAPERS_EMOTIONS) if set(PAPERS_EMOTIONS) <= shared else sorted(shared)
 
 
+def spelled_as_in(labels: Sequence[str], name: str) -> str:
+    """The one of `labels` that `name` means, in any letter case; `name` itself if there is none."""
+    return name if name in labels else {label.casefold(): label for label in labels}.get(name.casefold(), name)
+
+
 def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
     """The emotions that both sides share; all of the source's, for an unlabelled target."""
     known, wanted = labels_of(*sources), labels_of(target)
@@ -116,11 +121,10 @@ def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[
     known = labels_of(source)
     if len(known) < 2:
         raise InputError(f"The source needs at least two labels, and {source.name} has {_list(known)}.")
-    spelling = {label.casefold(): label for label in known} | {label: label for label in known}
     for name in emotions:
-        if name not in spelling and name.casefold() not in spelling:
+        if spelled_as_in(known, name) not in known:
             raise InputError(f"{source.name} has no clip labelled '{name}'; it has {_list(known)}.")
-    chosen = {spelling.get(name) or spelling[name.casefold()] for name in emotions}
+    chosen = {spelled_as_in(known, name) for name in emotions}
     if len(chosen) == 1:
         raise InputError("Choose at least two emotions.")
     classes = sorted(chosen or default_emotions([source], target))

@@ -46,12 +46,13 @@ def predictions_digest(result: Result) -> str:
 def run_file(result: Result, experiment: Experiment | None = None) -> str:
     """JSON. `experiment` stands in for the result's own, to name the same corpora in another way."""
     settings = (experiment or result.experiment).to_dict()
+    search_id = settings.pop("search_id", "")  # goes at the top, where every reader of version 1 allows a new key
     content = {
         "format": FORMAT,
         "version": VERSION,
         "experiment": settings,
         "selected_by": result.selected_by,
-        "search_id": settings.pop("search_id", ""),  # out here, where every reader of version 1 allows a new key
+        "search_id": search_id,
         "predictions_digest": predictions_digest(result),
     }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

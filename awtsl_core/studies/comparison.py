@@ -15,7 +15,7 @@ from awtsl_core.evaluation.experiment import Experiment
 from awtsl_core.evaluation.references import reference_classifier, within_target_score
 from awtsl_core.evaluation.scores import Score
 from awtsl_core.evaluation.selection import least_trustworthy, selected_by
-from awtsl_core.evaluation.task import Task, labels_of, shared_emotions
+from awtsl_core.evaluation.task import Task, labels_of, shared_emotions, spelled_as_in
 from awtsl_core.jobs import Progress, no_progress
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
@@ -233,11 +233,10 @@ class Comparison(Study):
 
 def _common_emotions(corpora: Corpora, asked: Sequence[str]) -> tuple[str, ...]:
     """Those asked for, as the corpora spell them; else what the corpora share, but for any that fits no other."""
-    labels = {spec: labels_of(corpus) for spec, corpus in corpora.items()}
     if asked:
-        known = {label for own in labels.values() for label in own}
-        spelling = {label.casefold(): label for label in sorted(known)}
-        return tuple(sorted({name if name in known else spelling.get(name.casefold(), name) for name in asked}))
+        known = labels_of(*corpora.values())
+        return tuple(sorted({spelled_as_in(known, name) for name in asked}))
+    labels = {spec: labels_of(corpus) for spec, corpus in corpora.items()}
     fitting = {one for one, other in permutations(labels, 2) if len(shared_emotions(labels[one], labels[other])) > 1}
     shared = shared_emotions(*(labels[spec] for spec in fitting or labels))
     if len(shared) < 2:

@@ -182,11 +182,8 @@ class Report:
 
     def _entry(self, cell: Cell, top: float, published: float | None) -> Entry:
         if not cell.score or not cell.experiment:
-            return Entry(
-                FAILED if cell.error else PENDING,
-                published=published,
-                hint="The reason is under the table." * bool(cell.error),
-            )
+            hint = "The reason is under the table." if cell.error else ""
+            return Entry(FAILED if cell.error else PENDING, published=published, hint=hint)
         low, high = cell.score.interval
         weights = describe_params(cell.experiment.method, cell.params)
         hint = f"UAR {100 * cell.score.uar:.1f}, 95% interval {100 * low:.0f}–{100 * high:.0f}\n{weights}"

@@ -163,5 +163,5 @@ def test_the_app_keeps_to_this_machine_by_default():
     settings = tomllib.loads((app_script().parent / ".streamlit" / "config.toml").read_text())
     assert settings["server"]["address"] == "127.0.0.1"
     assert settings["browser"]["gatherUsageStats"] is settings["server"]["showEmailPrompt"] is False
-    hosted = streamlit_arguments(argparse.Namespace(host="0.0.0.0", port=None, no_browser=True))
+    hosted = streamlit_arguments(argparse.Namespace(host="0.0.0.0", port=None, no_browser=True, allow_host=[]))
     assert "--browser.serverAddress=localhost" in hosted  # or Streamlit looks this machine's address up on the internet

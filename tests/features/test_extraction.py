@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -295,8 +296,29 @@ def test_no_paths_give_no_rows(counting):
     assert len(extract([], "any").values) == counting.loads == 0
 
 
-@pytest.mark.parametrize("failure", [InputError("Not now."), np.array([np.nan, 1])])
-def test_a_failure_is_never_stored(counting, settled, clips, monkeypatch, failure):
+def test_a_store_in_format_1_opens(counting, home, save):
+    entries = {
+        "columns cb7414575fd34ce7681c88a277a3b647": b'["spread", "length"]',
+        "sound cb7414575fd34ce7681c88a277a3b647 eb0c59d45929b3e8bd867cd7f98bed06": b"v\0\0\x80?\0\0\0@",
+    }
+    (home / "features").mkdir()
+    with closing(sqlite3.connect(home / "features" / "store-v1.sqlite")) as database, database:
+        database.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)")
+        for key, value in entries.items():
+            database.execute("INSERT INTO entries VALUES (?, ?, ?)", (key, zlib.crc32(key.encode() + value), value))
+    sawtooth = ((np.arange(8000) % 100 - 50) * 200).astype(np.int16)
+    assert extract([save("saw.wav", sawtooth)], "any").values.tolist() == [[1, 2]]
+    assert counting.loads == 0
+
+
+@pytest.mark.parametrize(
+    ("failure", "reason"),
+    [
+        (InputError("Not now."), "Not now."),
+        (np.array([np.nan, 1]), "Some of the clip's features are not finite numbers."),
+    ],
+)
+def test_a_failure_is_never_stored(counting, settled, clips, monkeypatch, failure, reason):
     def fail(self, signal):
         if isinstance(failure, Exception):
             raise failure
@@ -304,7 +326,7 @@ def test_a_failure_is_never_stored(counting, settled, clips, monkeypatch, failur
 
     with monkeypatch.context() as failing:
         failing.setattr(Counting, "__call__", fail)
-        assert len(extract(clips, "any").failures) == 40
+        assert extract(clips, "any").failures == dict.fromkeys(range(40), reason)
     assert stored_sounds() == 0
     assert extract(clips, "any").failures == {}
 

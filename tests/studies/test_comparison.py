@@ -187,6 +187,7 @@ def test_the_command_writes_every_format(awtsl, tables, tmp_path):
         cells["a", "b", "tca"]["uar"] == awtsl("run", *tables[:2], "--method", "tca", "--set", "n_components=4")["uar"]
     )
     assert cells["a", "b", "pca"]["params"] == {"n_components": 6}
+    assert cells["a", "b", "pca"]["selected_by"] == "target-labels"
     mean = found["means"]["tca"]["mean"]["value"]
     assert pd.read_csv(tmp_path / "t.csv")["uar"].iloc[-1] == pytest.approx(mean)
     assert all(f"{100 * mean:.1f}" in (tmp_path / name).read_text("utf-8") for name in ("t.MD", "t.tex"))

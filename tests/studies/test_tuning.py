@@ -117,6 +117,7 @@ def test_the_command_gives_runs_answer_for_its_choice(awtsl, tables, tmp_path):
     found = awtsl(
         "tune", *words, "--grid", "paper", "--set", "n_components=8", "--workers", 1, "-o", tmp_path / "t.csv"
     )
+    assert found["selected_by"] == "target-labels"  # n_components was set by hand, on a labelled target
     assert [trial["params"]["lambda"] for trial in found["trials"][1:]] == [0.001, 0.01, 0.1, 1, 10, 100, 1000]
     assert found["choices"].keys() == {"defaults", "circular", "target-labels"}
     assert found["uar"] == pytest.approx(found["choices"]["circular"]["uar"])

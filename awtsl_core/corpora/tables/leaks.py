@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import fdtrc
 
 _FEWEST_OF_A_LABEL, _MOST_OF_A_LABEL = 3, 500
 _FEWEST_REPEATS = 6  # clips beyond the first of each label; with fewer, a column can follow the labels by chance
@@ -58,6 +57,8 @@ def _counters(values: np.ndarray) -> np.ndarray:
 
 def _explained(values: np.ndarray, labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The share of each column's variance that lies between the labels (η²), and whether chance could not give it."""
+    from scipy.special import fdtrc  # slow to import, and only reading a table needs it
+
     classes = [label for label, count in Counter(labels).items() if label and count >= _FEWEST_OF_A_LABEL]
     place = {label: code for code, label in enumerate(classes)}
     codes = np.array([place.get(label, -1) for label in labels])
