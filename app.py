@@ -1,5 +1,5 @@
 """The Streamlit entry point: `streamlit run app.py`."""
 
-from pages.widgets import frame
+from pages.widgets.common import frame
 
 frame.show()

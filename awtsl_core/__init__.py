@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from awtsl_core.errors import InputError
-    from awtsl_core.evaluation.experiment import Experiment
-    from awtsl_core.evaluation.result import Result
-    from awtsl_core.evaluation.running import run
+    from awtsl_core.experiments.experiment import Experiment
+    from awtsl_core.experiments.result import Result
+    from awtsl_core.experiments.running import run
     from awtsl_core.loading import load_dataset
     from awtsl_core.methods import method_class
 
 __all__ = ["Experiment", "InputError", "Result", "load_dataset", "method_class", "run"]
 
 _MODULES = {
-    "Experiment": "evaluation.experiment",
+    "Experiment": "experiments.experiment",
     "InputError": "errors",
-    "Result": "evaluation.result",
+    "Result": "experiments.result",
     "load_dataset": "loading",
     "method_class": "methods",
-    "run": "evaluation.running",
+    "run": "experiments.running",
 }
 
 

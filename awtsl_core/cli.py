@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from awtsl_core.errors import InputError
+from awtsl_core.errors import InputError, TooLargeError
 
 #: Each is a module in `commands`, with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
@@ -40,11 +40,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if name == "app" and words and not words[0].startswith("-"):
             raise InputError(f"There is no command '{words[0]}'; choose from {', '.join(COMMANDS)}.")
-        command.run(parser.parse_args(words))
+        args = parser.parse_args(words)
+        if "model_dir" in args:
+            from awtsl_core.runtime.workspace import workspace
+
+            workspace.chosen_model_folder = args.model_dir
+        command.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again as it exits
         return 141
+    except TooLargeError as error:
+        print(f"{error} Take a subsample with --max-clips {error.limit}.", file=sys.stderr)
+        return 2
     except (InputError, OSError) as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         return 2

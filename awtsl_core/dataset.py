@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from awtsl_core.memo import digest
+from awtsl_core.runtime.cache import digest
 
 _PER_CLIP = ("values", "files", "labels", "speakers", "paths")
 

@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. The message is one sentence that names the cause and, if it can, the cure."""
+    """A fault in what the user gave. The message is one sentence that names the cause and, if it can, the remedy."""
 
 
 class TooLargeError(InputError):
@@ -14,7 +14,7 @@ class TooLargeError(InputError):
 
 
 class UnreadableError(InputError):
-    """The system could not read a file. Unlike a fault in the file's content, this may pass."""
+    """The system could not read a file. Unlike a fault in the file's content, this may be temporary."""
 
 
 class StorageError(InputError):

@@ -14,13 +14,10 @@ from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
 from awtsl_core.features import get_extractor
 from awtsl_core.features.extraction import extract
-from awtsl_core.features.store import Store
 from awtsl_core.features.whisper import Whisper
-from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import Memo
-
-_KEPT_BYTES = 600e6
-_datasets: Memo[tuple[Dataset, bool]] = Memo(_KEPT_BYTES, lambda kept: kept[0].values.nbytes + 1000 * len(kept[0]))
+from awtsl_core.runtime.jobs import Progress, no_progress
+from awtsl_core.runtime.store import feature_store
+from awtsl_core.runtime.workspace import workspace
 
 
 def load_dataset(
@@ -32,10 +29,10 @@ def load_dataset(
     shared, and so read-only.
     """
     corpus = (library or Library()).open(spec)
-    key = corpus.version, "" if corpus.is_table else features
-    dataset, lasting = _datasets.get(key, lambda: _dataset(corpus, features, progress))
+    key = "dataset", corpus.version, "" if corpus.is_table else features
+    dataset, lasting = workspace.cache.get(key, lambda: _dataset(corpus, features, progress))
     if not lasting:
-        _datasets.forget(key)
+        workspace.cache.forget(key)
     return dataset
 
 
@@ -56,14 +53,14 @@ def files_read(specs: Iterable[str], features: str) -> Iterator[str | Path]:
     library = Library()
     for spec in specs:
         yield from library.open(spec).inputs
-    yield from (library.file, Store().path)
+    yield from (library.file, feature_store().path)
     with suppress(InputError):  # weights that cannot be found are reported when they are needed
         if isinstance(extractor := get_extractor(features), Whisper) and (weights := extractor.weights_file()):
             yield weights
 
 
 def _dataset(corpus: Corpus, features: str, progress: Progress) -> tuple[Dataset, bool]:
-    """With False if a clip was skipped for a reason that may pass."""
+    """The dataset, and whether to keep it cached: not if a clip was skipped for a reason that may be temporary."""
     if corpus.table is not None:
         table = replace(corpus.table, name=corpus.name, skipped=corpus.skipped, **_per_clip(corpus.clips))
         return table, True

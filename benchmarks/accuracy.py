@@ -12,10 +12,10 @@ from unittest.mock import patch
 import numpy as np
 
 from awtsl_core.dataset import Dataset
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.result import Result
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.task import PAPERS_EMOTIONS, make_task
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.result import Result
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.task import PAPERS_EMOTIONS, make_task
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods.selftrain import SelfTraining
 from benchmarks.timing import NAMES, corpus, print_table

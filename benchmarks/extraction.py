@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 def clips(name: str) -> list[Path]:
-    from awtsl_core.features.audio import AUDIO_SUFFIXES
+    from awtsl_core.audio import AUDIO_SUFFIXES
 
     return sorted(path for path in Path(corpus(name)).rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
 
@@ -119,8 +119,8 @@ def fetch_weights(name: str) -> None:
 
 
 def whisper() -> None:
+    from awtsl_core.audio import audio_seconds
     from awtsl_core.errors import InputError
-    from awtsl_core.features.audio import audio_seconds
 
     paths = clips("emodb")
     audio = sum(map(audio_seconds, paths))

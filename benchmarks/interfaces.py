@@ -13,7 +13,7 @@ import psutil
 from playwright.sync_api import Browser, Page
 
 from awtsl_core import Experiment, run
-from awtsl_core.home import home
+from awtsl_core.runtime.workspace import workspace
 from benchmarks.browser import ROOT, chart, launch_chromium, new_page, nudge, running_app, scores, settle
 from benchmarks.timing import Race, corpus, print_races, print_table, seconds
 
@@ -66,7 +66,7 @@ def browser_races(browser: Browser, source: str, target: str) -> Iterator[Race]:
     run(Experiment(source, target))  # so that the features are stored
     page = new_page(browser)
     started = time.perf_counter()
-    with running_app(home()) as app:
+    with running_app(workspace.home) as app:
         page.goto(app.url + link(source, target))
         page.get_by_test_id("stMetricValue").first.wait_for()
         yield "Launch to first scores", time.perf_counter() - started, "", None, "5 s"
@@ -106,7 +106,7 @@ def command_races() -> Iterator[Race]:
 def memory_rows(browser: Browser, moves: int = 500) -> Iterator[tuple[int, str]]:
     """Every move is to a new setting: α sweeps to and fro, and γ steps at each turn."""
     page = new_page(browser)
-    with running_app(home()) as app:
+    with running_app(workspace.home) as app:
         page.goto(app.url + link(corpus("ravdess"), corpus("emodb"), alpha="1e-5", gamma="1e-5"))
         chart(page, "t-SNE plots").wait_for()
         for move in range(1, moves + 1):
@@ -124,7 +124,7 @@ def crowd_row(browser: Browser, size: int = 10) -> tuple[str, str]:
     alphas = [1e-4, 3e-4, 1e-3, 3e-3, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0][:size]
     expected = [f"{100 * run(Experiment(*pair, params={'alpha': a, 'gamma': 3e-3})).score.uar:.1f}" for a in alphas]
     pages = [new_page(browser) for _ in alphas]
-    with running_app(home()) as app:
+    with running_app(workspace.home) as app:
         for page, alpha in zip(pages, alphas, strict=True):
             page.goto(app.url + link(*pair, alpha=str(alpha)))
             chart(page, "t-SNE plots").wait_for()

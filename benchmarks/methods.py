@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import fit, load_task
-from awtsl_core.evaluation.splits import Split, make_split
-from awtsl_core.memo import forget_everything
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.running import fit, load_task
+from awtsl_core.experiments.splits import Split, make_split
 from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.runtime.workspace import workspace
 from benchmarks.timing import Race, corpus, print_races, seconds
 
 
 def first_fit_seconds(name: str, split: Split, **params: str) -> float:
-    return seconds(lambda: fit(method_class(name).from_params(params), split), before=forget_everything)
+    return seconds(lambda: fit(method_class(name).from_params(params), split), before=workspace.cache.clear)
 
 
 def skada_tca_seconds(split: Split) -> float:

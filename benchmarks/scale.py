@@ -15,8 +15,8 @@ import numpy as np
 from awtsl_core import Experiment, load_dataset
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import TooLargeError
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.task import PAPERS_EMOTIONS, make_task
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.task import PAPERS_EMOTIONS, make_task
 from awtsl_core.methods import METHOD_NAMES
 from benchmarks.timing import corpus, print_table
 

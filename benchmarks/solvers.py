@@ -8,22 +8,22 @@ from sklearn.decomposition import NMF
 from sklearn.manifold import TSNE, trustworthiness
 
 from awtsl_core import Experiment, Result, run
-from awtsl_core.evaluation.running import evaluate, fit
-from awtsl_core.insight.layouts import adapted_layout, unadapted_layout
-from awtsl_core.memo import forget_everything
+from awtsl_core.experiments.running import evaluate, fit
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_literal import LiteralAWTSL
 from awtsl_core.methods.tsnmf import TSNMF
+from awtsl_core.report.insight.layouts import adapted_layout, unadapted_layout
+from awtsl_core.runtime.workspace import workspace
 from benchmarks.peers import multiplicative_tsnmf
 from benchmarks.timing import Race, corpus, print_races, seconds
 
 
 def awtsl_races(result: Result) -> Iterator[Race]:
     split = result.split
-    literal = seconds(lambda: fit(LiteralAWTSL(), split), 3, forget_everything)
+    literal = seconds(lambda: fit(LiteralAWTSL(), split), 3, workspace.cache.clear)
     yield (
         "AWTSL, first fit",
-        seconds(lambda: fit(AWTSL(), split), 7, forget_everything),
+        seconds(lambda: fit(AWTSL(), split), 7, workspace.cache.clear),
         "`awtsl-literal`",
         literal,
         "8×",

@@ -15,10 +15,10 @@ from unittest import mock
 import numpy as np
 
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.defaults import pin
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import classify, fit
-from awtsl_core.evaluation.splits import Split, make_split
+from awtsl_core.experiments.defaults import pin
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.running import classify, fit
+from awtsl_core.experiments.splits import Split, make_split
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods import METHOD_NAMES, method_class
 from awtsl_core.studies import grids, statistics

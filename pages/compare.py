@@ -3,15 +3,16 @@
 import streamlit as st
 
 from awtsl_core.studies.comparison import Comparison
-from pages.widgets import frame, study_comparing, study_runs
-from pages.widgets.extraction import require_datasets
-from pages.widgets.session import library
+from pages.widgets.common import frame, study_runs
+from pages.widgets.common.extraction import require_datasets
+from pages.widgets.common.session import library
+from pages.widgets.compare import comparison
 
 frame.enter()
 
 with st.sidebar:
-    names = study_comparing.choose_corpora()
-    plan = study_comparing.choose_plan()
+    names = comparison.choose_corpora()
+    plan = comparison.choose_plan()
 
 with st.container(key="explore"):
     title = f"Compare {len(plan.methods)} methods on {len(names) * (len(names) - 1)} pairs"
@@ -19,14 +20,14 @@ with st.container(key="explore"):
         st.subheader(title, anchor=False, width="stretch")
         setup = st.popover("Set-up", icon=":material/settings:", key="setup")
     with setup:
-        plan = study_comparing.choose_setup(plan)
+        plan = comparison.choose_setup(plan)
     if len(names) < 2:
         st.info("Choose at least two corpora. The Corpora page adds your own.", icon=":material/info:")
         st.stop()
     with st.container():
         datasets = require_datasets(names, plan.features)
     with setup:
-        plan = study_comparing.choose_emotions(plan, datasets)
+        plan = comparison.choose_emotions(plan, datasets)
     corpora = dict(zip(names, datasets, strict=True))
     settings = *(dataset.fingerprint for dataset in datasets), repr(plan)
-    study_runs.show("compare", title, settings, lambda: Comparison(corpora, plan, library()), study_comparing.draw)
+    study_runs.show("compare", title, settings, lambda: Comparison(corpora, plan, library()), comparison.draw)

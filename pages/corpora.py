@@ -3,11 +3,10 @@
 import streamlit as st
 
 from awtsl_core.plaintext import for_markdown
-from pages.widgets import frame
-from pages.widgets.corpus_adding import add_panel, collect_added
-from pages.widgets.corpus_details import show_corpus
-from pages.widgets.corpus_state import CHOSEN, refusals_shown
-from pages.widgets.session import library
+from pages.widgets.common import frame
+from pages.widgets.common.session import library, refusals_shown
+from pages.widgets.corpora.adding import CHOSEN, add_panel, collect_added
+from pages.widgets.corpora.details import show_corpus
 
 frame.enter()
 

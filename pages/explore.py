@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages.widgets import clips, frame, history, inside, scoreboard, take_away
-from pages.widgets.explore_setup import choose_experiments
-from pages.widgets.fitting import fit
-from pages.widgets.overview import Overview
+from pages.widgets.common import frame
+from pages.widgets.explore import clips, history, inside, scoreboard, take_away
+from pages.widgets.explore.fitting import fit
+from pages.widgets.explore.overview import Overview
+from pages.widgets.explore.setup import choose_experiments
 
 frame.enter()
 

@@ -1,6 +1,7 @@
 """Learn: six short live lessons, which need no data and no network."""
 
-from pages.widgets import frame, lessons
+from pages.widgets.common import frame
+from pages.widgets.learn import lessons
 
 frame.enter()
 

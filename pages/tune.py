@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from awtsl_core.evaluation.defaults import default_params
+from awtsl_core.experiments.defaults import default_params
 from awtsl_core.methods import method_class
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.studies.trials import task_of
 from awtsl_core.studies.tuning import Tuning
-from pages.widgets import controls, frame, state, study_runs, study_tuning
-from pages.widgets.extraction import require_datasets
+from pages.widgets.common import controls, frame, state, study_runs
+from pages.widgets.common.extraction import require_datasets
+from pages.widgets.tune import search
 
 frame.enter()
 
@@ -41,6 +42,6 @@ with st.container(key="explore"):
     controls.require_size(task, experiment)
     with st.sidebar:
         defaults = default_params(task, experiment.replace(params={}))
-        base, axes, trials = study_tuning.choose_search(experiment, defaults)
+        base, axes, trials = search.choose_search(experiment, defaults)
     settings = task.fingerprint, base.replace(emotions=task.classes), repr(axes), trials
-    study_runs.show("tune", title, settings, lambda: Tuning(corpora, base, axes, trials), study_tuning.draw)
+    study_runs.show("tune", title, settings, lambda: Tuning(corpora, base, axes, trials), search.draw)

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import settings
 
 from awtsl_core.dataset import Dataset
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.task import make_task
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.task import make_task
+from awtsl_core.runtime.workspace import workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -20,6 +21,7 @@ def home(tmp_path_factory, monkeypatch):
     """Every test stores into an empty folder of its own."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("AWTSL_HOME", str(folder))
+    monkeypatch.setattr(workspace, "chosen_model_folder", None)
     return folder
 
 

@@ -15,8 +15,8 @@ TABS = ("Overview", "Inside", "Iterations", "Clips", "History", "Take away")
 @pytest.fixture
 def explore(make_corpus, tmp_path, monkeypatch):
     """`explore(**query)` on the tables a, b, and u, which has no labels."""
-    monkeypatch.setattr("pages.widgets.session.role", lambda: "owner")
-    monkeypatch.setattr("pages.widgets.frame._spare_a_core", lambda: None)
+    monkeypatch.setattr("pages.widgets.common.session.role", lambda: "owner")
+    monkeypatch.setattr("pages.widgets.common.frame.spare_a_core", lambda: None)
     for corpus in (make_corpus("a"), make_corpus("b"), make_corpus("u", labels=[""])):
         write_table(corpus, tmp_path / f"{corpus.name}.csv")
         Library().add(tmp_path / f"{corpus.name}.csv", corpus.name)
@@ -71,14 +71,14 @@ def test_too_many_clips_bring_the_offer_of_a_subsample(explore, monkeypatch):
 
 
 def test_a_run_that_still_carries_the_old_url_does_not_undo_a_move(explore, monkeypatch):
-    monkeypatch.setattr("pages.widgets.state._URL_LAG_SECONDS", 600)
+    monkeypatch.setattr("pages.widgets.common.url._LAG_SECONDS", 600)
     app = explore()
     old = dict(app.query_params)
     app.select_slider[0].set_value(1.0).run()
     app.query_params.update(old)
     assert app.run().select_slider[0].value == 1.0
 
-    monkeypatch.setattr("pages.widgets.state._URL_LAG_SECONDS", 0)  # later, it can only be the Back button
+    monkeypatch.setattr("pages.widgets.common.url._LAG_SECONDS", 0)  # later, it can only be the Back button
     app.query_params.update(old)
     assert app.run().select_slider[0].value == 0.01
 

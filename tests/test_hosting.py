@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.cli import main
 from awtsl_core.corpora.library import Library
-from awtsl_core.features.audio import wav_bytes
 from awtsl_core.loading import load_dataset
-from awtsl_core.network import role_of
-from awtsl_core.privacy import public_text
+from awtsl_core.runtime.network import role_of
+from awtsl_core.runtime.privacy import public_text
 
 DIRECT = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
 

@@ -15,9 +15,9 @@ from awtsl_core import Experiment
 from awtsl_core.cli import main
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables import write_table
-from awtsl_core.export.link import from_query
 from awtsl_core.features import extraction, get_extractor
 from awtsl_core.features.extraction import extract
+from awtsl_core.report.link import from_query
 
 #: That release's digests of opensmile 2.6.0's settings, and of sawtooth waves by their seconds.
 SETTINGS = {"is10": "f61483790724858aac0c07ada3478476", "is09": "83211c22c27682f4fea07b1a49397d41"}

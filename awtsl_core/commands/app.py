@@ -1,12 +1,10 @@
 """`awtsl` with no command: open the app."""
 
 import argparse
-import os
 from pathlib import Path
 
 from awtsl_core.errors import InputError
-from awtsl_core.features import MODEL_FOLDER_VARIABLE
-from awtsl_core.network import is_loopback
+from awtsl_core.runtime.network import is_loopback
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +40,6 @@ def streamlit_arguments(args: argparse.Namespace) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.model_dir:
-        os.environ[MODEL_FOLDER_VARIABLE] = args.model_dir
     arguments = streamlit_arguments(args)
     from streamlit.web.cli import main
 

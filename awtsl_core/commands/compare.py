@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from awtsl_core.commands import options, studying
 from awtsl_core.commands.output import Outputs, print_json, show
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import SEARCHES
+from awtsl_core.experiments.experiment import SEARCHES
 from awtsl_core.methods import METHOD_NAMES, method_class
 
 if TYPE_CHECKING:
@@ -32,28 +32,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from awtsl_core.corpora.library import Library
-    from awtsl_core.studies import export
+    from awtsl_core.report import study_files
+    from awtsl_core.report.comparison_tables import ComparisonTables, published_table
     from awtsl_core.studies.comparison import Comparison, check_count
-    from awtsl_core.studies.tables import Report, published_table
 
     plan = _plan(args)
     check_count(len(set(args.corpora)))
     for path in args.output:
-        if path.suffix.lower() not in export.FORMATS:
-            raise InputError(f"Cannot write {path}: the name must end in {', '.join(export.FORMATS)}.")
+        if path.suffix.lower() not in study_files.FORMATS:
+            raise InputError(f"Cannot write {path}: the name must end in {', '.join(study_files.FORMATS)}.")
     outputs = Outputs(args.output, args.corpora, plan.features)
     corpora = studying.load_corpora(args.corpora, plan.features)
     comparison = Comparison(corpora, plan, Library())
     studying.run_study(comparison, args)
     for path in args.output:
-        outputs.write(path, export.FORMATS[path.suffix.lower()](comparison))
+        outputs.write(path, study_files.FORMATS[path.suffix.lower()](comparison))
     if args.json:
-        print_json(export.comparison_json(comparison))
+        print_json(study_files.comparison_json(comparison))
         return
-    report = Report(comparison)
+    report = ComparisonTables(comparison)
     tables = [report.scores(), report.means(), *(map(report.recall, comparison.usable_pairs) if args.recall else ())]
     tables += [published_table(report.paper)] if report.paper else []
-    show("\n\n".join(map(export.table_text, tables)))
+    show("\n\n".join(map(study_files.table_text, tables)))
 
 
 def _plan(args: argparse.Namespace) -> "Plan":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from awtsl_core.commands import options
 from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
-from awtsl_core.evaluation.experiment import Experiment
+from awtsl_core.experiments.experiment import Experiment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,28 +1,22 @@
 """The options that commands share, and how they become an experiment."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from typing import Any
 
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import CLASSIFIERS, PROTOCOLS, Experiment
-from awtsl_core.evaluation.normalization import NORMALIZATIONS
-from awtsl_core.features import FEATURE_NAMES, MODEL_FOLDER_VARIABLE
+from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
+from awtsl_core.features import FEATURE_NAMES
+from awtsl_core.methods.normalization import NORMALIZATIONS
 
 _SETTINGS = ("method", "features", "normalize", "classifier", "protocol", "emotions", "seed", "max_clips")
 
 CORPUS_HELP = "a folder, a table, or a name such as demo-studio"
 
 
-class _NameModelFolder(argparse.Action):
-    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
-        os.environ[MODEL_FOLDER_VARIABLE] = values
-
-
 def add_feature_options(parser: argparse.ArgumentParser, default: str = Experiment.features) -> None:
     parser.add_argument("--features", type=str.lower, choices=FEATURE_NAMES, help=f"default: {default}")
-    parser.add_argument("--model-dir", action=_NameModelFolder, metavar="FOLDER", help="Whisper weights to use")
+    parser.add_argument("--model-dir", metavar="FOLDER", help="Whisper weights to use")
 
 
 def add_setup_options(parser: argparse.ArgumentParser, features: str = Experiment.features) -> None:

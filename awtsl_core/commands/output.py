@@ -11,8 +11,8 @@ from typing import TextIO
 from tqdm import tqdm
 
 from awtsl_core.errors import InputError
-from awtsl_core.jobs import Progress
-from awtsl_core.saving import check_output, saving
+from awtsl_core.runtime.jobs import Progress
+from awtsl_core.runtime.saving import check_output, saving
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from awtsl_core.commands import options
 from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
-from awtsl_core.evaluation.experiment import MOST_ACCURATE, Experiment
+from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from awtsl_core.evaluation.running import evaluate, load_task
-    from awtsl_core.export.summary import result_json, result_text
-    from awtsl_core.export.tables import predictions_table
+    from awtsl_core.experiments.running import evaluate, load_task
     from awtsl_core.plaintext import csv_text
+    from awtsl_core.report.frames import predictions_table
+    from awtsl_core.report.summary import result_json, result_text
 
     experiment = options.experiment_from(args, Experiment(args.source, args.target, **MOST_ACCURATE))
     outputs = Outputs([args.output], [*args.source, args.target], experiment.features)

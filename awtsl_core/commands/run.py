@@ -5,7 +5,7 @@ from pathlib import Path
 
 from awtsl_core.commands import options
 from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
-from awtsl_core.evaluation.experiment import SEARCHES, Experiment
+from awtsl_core.experiments.experiment import SEARCHES, Experiment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from awtsl_core.evaluation import running
-    from awtsl_core.export import repeat, summary
+    from awtsl_core.experiments import running
+    from awtsl_core.report import repeat, summary
 
     *sources, target = args.corpora
     base, expected = (Experiment(sources, target), "") if sources else repeat.read_run_file(Path(target))
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         *sources, target = map(_from_anywhere, corpora)
         outputs.write(args.save, repeat.run_file(result, result.experiment.restate(source=sources, target=target)))
     if args.report:
-        from awtsl_core.export.report import report_html
+        from awtsl_core.report.html import report_html
 
         outputs.write(args.report, report_html([result]))
     if args.json:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from awtsl_core.commands import options, studying
 from awtsl_core.commands.output import Outputs, print_json, show
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import SEARCHES, Experiment
+from awtsl_core.experiments.experiment import SEARCHES, Experiment
 from awtsl_core.studies import grids
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from awtsl_core.export.summary import result_json, result_text
-    from awtsl_core.studies.export import trials_csv
+    from awtsl_core.report.study_files import trials_csv
+    from awtsl_core.report.summary import result_json, result_text
     from awtsl_core.studies.tuning import Tuning
 
     experiment = options.experiment_from(args, Experiment(args.source, args.target))
@@ -69,7 +69,7 @@ def _axes(args: argparse.Namespace, experiment: Experiment) -> dict[str, Any]:
 
 
 def _choices_text(tuning: "Tuning") -> str:
-    from awtsl_core.export.summary import describe_params
+    from awtsl_core.report.summary import describe_params
     from awtsl_core.studies.search import CHOICES
 
     records, lines = tuning.records(), []

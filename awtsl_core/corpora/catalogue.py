@@ -9,7 +9,7 @@ from pathlib import Path
 
 from awtsl_core.corpora.corpus import Reading
 from awtsl_core.errors import InputError
-from awtsl_core.saving import saving
+from awtsl_core.runtime.saving import saving
 
 FORMAT = 1
 

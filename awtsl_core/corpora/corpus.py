@@ -18,7 +18,7 @@ class Clip(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """The user's say in how a corpus is read. Folder levels count from 1; 0 is "none" and None is "guess"."""
+    """The user's choices of how a corpus is read. Folder levels count from 1; 0 is "none" and None is "guess"."""
 
     mapping: dict[str, str] = field(default_factory=dict)  #: label as found → label to use, or "" for none
     speaker_level: int | None = None

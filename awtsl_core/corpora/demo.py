@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.corpora import voices_channels as channels
 from awtsl_core.corpora.voices import EMOTIONS, Manner, Speaker, speak
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import wav_bytes
-from awtsl_core.features.store import storage_error
-from awtsl_core.features.threads import on_all_cores
-from awtsl_core.home import home
+from awtsl_core.runtime.store import storage_error
+from awtsl_core.runtime.threads import on_all_cores
+from awtsl_core.runtime.workspace import workspace
 
 #: In the folder's name. Raise it with any change to the sound, so that the corpora are made again.
 VERSION = 1
@@ -44,7 +44,7 @@ def demo_folder(name: str) -> Path:
     """The corpus's audio, as `<speaker>/<emotion>/<n>.wav`. The folder appears whole or not at all."""
     if name not in _DEMOS:
         raise InputError(f"There is no demo corpus '{name}'; choose from {', '.join(DEMO_NAMES)}.")
-    folder = home() / "demo" / f"v{VERSION}" / name
+    folder = workspace.home / "demo" / f"v{VERSION}" / name
     if not folder.is_dir():
         try:
             _make(name, folder)

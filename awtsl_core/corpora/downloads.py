@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from awtsl_core.errors import InputError
-from awtsl_core.jobs import Progress
+from awtsl_core.runtime.jobs import Progress
 
 _AGENT = "awtsl-explorer (corpus download)"  # Zenodo has throttled the default agent of requests
 _BUSY = (429, 502, 503, 504)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from awtsl_core.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import printable, suffix_of, without_suffix
 from awtsl_core.corpora.guessing import FOLDER_A_LABEL, emotion_folders, folder_levels, guess
@@ -15,7 +16,6 @@ from awtsl_core.corpora.tables.content import listed
 from awtsl_core.corpora.tables.reading import SHEET_SUFFIXES
 from awtsl_core.dataset import Skipped
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 
 ARCHIVE_SUFFIXES = frozenset({".zip", ".rar", ".7z", ".tar", ".tgz", ".gz"})
 _MOST_LISTS = 200  # more sheets of one kind than this are transcripts or features, one for each clip

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from awtsl_core.audio import SAMPLE_RATE, read_audio
 from awtsl_core.corpora.corpus import Clip, Corpus
 from awtsl_core.corpora.files import stamp
 from awtsl_core.corpora.labels import EMOTIONS
 from awtsl_core.dataset import Skipped
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import SAMPLE_RATE, read_audio
-from awtsl_core.features.threads import on_all_cores
-from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import Memo, digest
-
-_heard: Memo[dict[str, float | str]] = Memo(32)
+from awtsl_core.runtime.cache import digest
+from awtsl_core.runtime.jobs import Progress, no_progress
+from awtsl_core.runtime.threads import on_all_cores
+from awtsl_core.runtime.workspace import workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +57,7 @@ def label_order(label: str) -> tuple[object, ...]:
 
 
 def by_names(corpus: Corpus) -> Inspection:
-    """At once, without opening any audio."""
+    """What the names alone say, without opening any audio."""
     return Inspection(corpus.clips, np.empty(0), corpus.skipped)
 
 
@@ -67,7 +66,7 @@ def inspect(corpus: Corpus, progress: Progress = no_progress) -> Inspection:
     if corpus.is_table:
         return by_names(corpus)
     paths = [clip.path for clip in corpus.clips]
-    heard = _heard.get(digest(paths, list(map(stamp, paths))), lambda: _listen(paths, progress))
+    heard = workspace.cache.get(("lengths", digest(paths, list(map(stamp, paths)))), lambda: _listen(paths, progress))
     usable = tuple(clip for clip in corpus.clips if isinstance(heard[clip.path], float))
     failures = (Skipped(clip.file, why) for clip in corpus.clips if isinstance(why := heard[clip.path], str))
     return Inspection(usable, np.array([heard[clip.path] for clip in usable]), (*corpus.skipped, *failures))

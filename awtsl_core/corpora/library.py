@@ -20,9 +20,9 @@ from awtsl_core.corpora.labels import canonical, tidy
 from awtsl_core.corpora.opening import SUFFIXES, for_visitors, open_corpus, short_name
 from awtsl_core.corpora.uploads import Upload, top_folder, unpack
 from awtsl_core.errors import InputError
-from awtsl_core.home import home
-from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import digest
+from awtsl_core.runtime.cache import digest
+from awtsl_core.runtime.jobs import Progress, no_progress
+from awtsl_core.runtime.workspace import workspace
 
 _LONGEST_NAME = 60
 _ABANDONED_SECONDS = 24 * 3600
@@ -36,8 +36,10 @@ class Library:
 
     def __init__(self, visitor: str | None = None) -> None:
         self.visitor = visitor
-        self._owners = Catalogue(home().absolute())
-        self._own = self._owners if visitor is None else Catalogue(home().absolute() / "visitors" / digest(visitor))
+        self._owners = Catalogue(workspace.home.absolute())
+        self._own = (
+            self._owners if visitor is None else Catalogue(workspace.home.absolute() / "visitors" / digest(visitor))
+        )
 
     @property
     def file(self) -> Path:
@@ -189,11 +191,10 @@ class Library:
 
 
 def _existing(spec: str | Path) -> Path | None:
-    """Also as pasted from a file manager, which adds quotation marks."""
-    for text in (str(spec), str(spec).strip().strip("\"'")):
-        with suppress(OSError, ValueError, RuntimeError):
-            if text and (path := Path(text).expanduser()).exists():
-                return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    """The absolute path, if something is there. A link to a file keeps its own name."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if spec and (path := Path(spec).expanduser()).exists():
+            return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     return None
 
 

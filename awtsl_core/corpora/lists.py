@@ -60,7 +60,7 @@ def _baum_clip(row: dict[str, str]) -> str:
 
 
 def _plain(path: str) -> str:
-    """Lists outlive conversions and moves between systems, so the suffix and the case are not compared."""
+    """A path without its suffix and letter case, which change when files are converted or moved."""
     return posixpath.normpath(tidy(without_suffix(path) if names_audio(path) else path).lower())
 
 

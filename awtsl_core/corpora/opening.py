@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from awtsl_core.audio import AUDIO_SUFFIXES
 from awtsl_core.corpora.corpus import Clip, Corpus, Reading
 from awtsl_core.corpora.files import MISSING, Stamp, printable, stamp, suffix_of, walk
 from awtsl_core.corpora.folders import ARCHIVE_SUFFIXES, read_folder
@@ -19,18 +20,12 @@ from awtsl_core.corpora.tables.matlab import companions
 from awtsl_core.corpora.tables.reading import PICKLE_SUFFIXES, SHEET_SUFFIXES, TABLE_SUFFIXES, open_table
 from awtsl_core.dataset import Skipped
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import AUDIO_SUFFIXES
-from awtsl_core.memo import Memo, digest
-from awtsl_core.privacy import public_names, public_text
+from awtsl_core.runtime.cache import digest
+from awtsl_core.runtime.privacy import public_names, public_text
+from awtsl_core.runtime.workspace import workspace
 
 SUFFIXES = frozenset(AUDIO_SUFFIXES) | TABLE_SUFFIXES | ARCHIVE_SUFFIXES | PICKLE_SUFFIXES
 _INNER_FOLDER = re.compile(r"(audio|video|wave?|flac|mp3|data|files|clips)s?[ _-]?(wav|mp3|data|files|\d+k)?", re.I)
-_KEPT_BYTES = 500e6
-
-_corpora: Memo[Corpus] = Memo(
-    _KEPT_BYTES, lambda c: 5e6 + 500 * len(c.clips) + (c.table.values.nbytes if c.table else 0)
-)
-_lists: Memo[FileList] = Memo(16)
 
 
 def short_name(path: Path) -> str:
@@ -42,7 +37,7 @@ def short_name(path: Path) -> str:
 
 
 def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = False, synthetic: bool = False) -> Corpus:
-    """Read what lies at an absolute path. If `confined`, nothing outside that folder is so much as looked at."""
+    """Read what lies at an absolute path. If `confined`, nothing outside that folder is opened or listed."""
     root, files, only = _survey(path, confined)
     version = digest(str(root), files, only, name, reading, synthetic)
 
@@ -66,7 +61,7 @@ def open_corpus(path: Path, name: str, reading: Reading, *, confined: bool = Fal
             version=version,
         )
 
-    return _corpora.get(version, read)
+    return workspace.cache.get(("corpus", version), read)
 
 
 def for_visitors(corpus: Corpus) -> Corpus:
@@ -90,7 +85,7 @@ def for_visitors(corpus: Corpus) -> Corpus:
         )
 
     version = f"{corpus.version} for visitors"
-    return _corpora.get(version, hide)
+    return workspace.cache.get(("corpus", version), hide)
 
 
 def _table_corpus(root: Path, files: Iterable[str], name: str, reading: Reading) -> Corpus:
@@ -149,7 +144,7 @@ def _survey_file(path: Path, confined: bool) -> tuple[Path, dict[str, Stamp], st
         raise InputError(f"{name} is one recording; give the folder that holds all the clips.")
     files = {file.name: stamp(file) for file in (path, *(companions(path) if suffix == ".mat" else ()))}
     if suffix in SHEET_SUFFIXES:
-        found = _lists.get((path, files[path.name]), lambda: read_list(path))
+        found = workspace.cache.get(("list", path, files[path.name]), lambda: read_list(path))
         audio = {} if confined or not found.entries else _listed_audio(path.parent, found)
         if found.entries and not audio and not found.has_numbers:
             raise InputError(

@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
@@ -15,11 +15,11 @@ from awtsl_core.corpora import limits
 from awtsl_core.corpora.files import is_clutter, printable, suffix_of, without_suffix
 from awtsl_core.corpora.opening import SUFFIXES
 from awtsl_core.errors import InputError
-from awtsl_core.jobs import Progress
+from awtsl_core.runtime.jobs import Progress
 
 Upload = tuple[str, IO[bytes]]  #: a name, perhaps with folders, and a file that can seek
 
-_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+_ENCRYPTED = 0x1
 
 
 class _Member(NamedTuple):
@@ -62,15 +62,14 @@ def _safe_parts(name: str) -> tuple[str, ...]:
 def _zip_members(archives: ExitStack, parts: tuple[str, ...], file: IO[bytes]) -> Iterator[_Member]:
     name = parts[-1]
     try:
-        archive = archives.enter_context(zipfile.ZipFile(file))
+        archive = archives.enter_context(zipfile.ZipFile(file, metadata_encoding="utf-8"))
+    except UnicodeDecodeError:
+        raise InputError(f"The names in {name} are not UTF-8; unpack it, and add its folder.") from None
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise InputError(f"{name} is damaged or is not a zip; make it again.") from None
     folder = (*parts[:-1], *_safe_parts(without_suffix(name)))
     for info in archive.infolist():
         inner = info.filename
-        if not info.flag_bits & _UTF8_NAME:
-            with suppress(UnicodeError):  # macOS writes UTF-8 and leaves the flag off
-                inner = inner.encode("cp437").decode()
         if inner.endswith(("/", "\\")):
             continue
         if stat.S_ISLNK(info.external_attr >> 16):

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from awtsl_core.features.audio import SAMPLE_RATE
+from awtsl_core.audio import SAMPLE_RATE
 
 _HOP = 80  # samples between the frames at which pitch, level and formants are set
 _FRAME_RATE = SAMPLE_RATE / _HOP

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from awtsl_core.features.audio import SAMPLE_RATE
+from awtsl_core.audio import SAMPLE_RATE
 
 
 def add_noise(signal: np.ndarray, snr: float, rng: np.random.Generator) -> np.ndarray:

@@ -19,8 +19,6 @@ FEATURE_TITLES = {
 
 FEATURE_NAMES = tuple(FEATURE_TITLES)
 
-#: Names a folder of model weights to use in place of the hub's.
-MODEL_FOLDER_VARIABLE = "AWTSL_WHISPER_DIR"
 
 OPENSMILE_TERMS = "openSMILE, and the features that it extracts, are licensed for research and teaching only."
 

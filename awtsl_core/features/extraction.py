@@ -12,14 +12,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from awtsl_core.audio import READER_VERSION, SAMPLE_RATE, read_audio
+from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import ExtractorError, InputError, StorageError, UnreadableError
 from awtsl_core.features import Extractor, get_extractor
-from awtsl_core.features.audio import READER_VERSION, SAMPLE_RATE, read_audio
 from awtsl_core.features.migration import is_whole
-from awtsl_core.features.store import Store
-from awtsl_core.features.threads import on_all_cores, one_blas_thread
-from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import Memo, digest
+from awtsl_core.runtime.cache import Cache, digest
+from awtsl_core.runtime.jobs import Progress, no_progress
+from awtsl_core.runtime.store import feature_store
+from awtsl_core.runtime.threads import on_all_cores
 
 _SAVE_SECONDS = 0.5
 
@@ -39,7 +40,7 @@ class Extracted:
     values: np.ndarray  #: float32 and finite; one row for each usable path, in order
     columns: tuple[str, ...]
     failures: dict[int, str]  #: index among the paths → why it has no row
-    lasting: bool = True  #: False if a failure may pass, so that the same files would give more rows
+    lasting: bool = True  #: False if a failure may be temporary
 
 
 class DownloadNeeded(Exception):
@@ -83,7 +84,7 @@ def extract(paths: Sequence[Path], features: str, progress: Progress = no_progre
 
 
 def _loaded(extractor: Extractor) -> Extractor:
-    """This extractor, loaded; or its twin from an extraction under way, so that a model is in memory once."""
+    """Load the extractor, or reuse an equal one from a running extraction, so that a model is in memory once."""
     with _loading.setdefault(extractor.settings, threading.Lock()):
         if (twin := _in_use.get(extractor.settings)) is not None:
             return twin
@@ -110,11 +111,11 @@ class _Batch:
         self._settings = settings
         self._settings_key = digest(settings)
         self._progress = progress
-        self._store = Store()
+        self._store = feature_store()
         self._settled: dict[int, bytes | InputError] = {}  # index → its vector, or why it has none
         self._unsaved: dict[str, bytes | None] = {}
         self._saved_at = time.monotonic()
-        self._recent: Memo[bytes] = Memo(256)  # so that copies of a sound, in flight or unsaved, are extracted once
+        self._recent = Cache(10e6)  # so that copies of a sound, in flight or unsaved, are extracted once
         self._columns_key = f"columns {self._settings_key}"
         columns = self._store.get([self._columns_key]).get(self._columns_key, b"[]")
         self._columns: tuple[str, ...] = tuple(json.loads(columns))
@@ -124,7 +125,7 @@ class _Batch:
         return [index for index in range(len(self._paths)) if index not in self._settled]
 
     def recall_files(self) -> None:
-        """Settle the files that have not changed since they were extracted, without opening them."""
+        """Take from the store the files that have not changed since they were extracted, without opening them."""
         if not self._columns:
             return
         keys = [_file_key(path) for path in self._paths]
@@ -145,7 +146,7 @@ class _Batch:
         self._store.put({self._columns_key: json.dumps(columns).encode()})
 
     def work(self, extractor: Extractor | None) -> None:
-        """Settle the pending files. With no extractor, stop at the first new sound."""
+        """Find or extract the vectors of the pending files. With no extractor, stop at the first new sound."""
         if pending := self.pending:
             try:
                 on_all_cores(lambda index: self._settle(index, extractor), pending, self._tick)

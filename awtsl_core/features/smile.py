@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from awtsl_core.audio import SAMPLE_RATE, to_pcm16
 from awtsl_core.errors import ExtractorError
-from awtsl_core.features.audio import SAMPLE_RATE, to_pcm16
 
 _CONFIGS = {
     "is10": "is09-13/IS10_paraling_compat.conf",
@@ -94,7 +94,7 @@ class _Engine:
             if about.lengthSec >= least_seconds:
                 rows.append(frames[0].copy())
 
-        clips, self.clips = self.clips, _CLIPS_AN_ENGINE  # it counts as worn out unless it gets as far as the reset
+        clips, self.clips = self.clips, _CLIPS_AN_ENGINE  # so that the engine is replaced unless it reaches the reset
         with suppress(OpenSmileException):
             self.api.external_sink_set_callback_ex("extsink", receive)
             if self.api.external_audio_source_write_data("extsource", to_pcm16(signal).tobytes()):

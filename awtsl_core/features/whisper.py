@@ -1,6 +1,5 @@
 """Whisper features: where the weights come from, and which blocks of the encoder make the vector."""
 
-import os
 import sys
 import threading
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from awtsl_core.errors import InputError
-from awtsl_core.features import MODEL_FOLDER_VARIABLE
 from awtsl_core.features.whisper_encoder import Encoder
+from awtsl_core.runtime.workspace import workspace
 
 _FILE = "model.safetensors"
 _RECIPE = 1  # raise it when the same weights would give other features
@@ -43,7 +42,7 @@ class Whisper:
         self.name = f"whisper-{size}"
         self._repository = f"openai/{self.name}"
         self._model = _MODELS[size]
-        self._folder = os.environ.get(MODEL_FOLDER_VARIABLE)
+        self._folder = workspace.model_folder
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
         self.columns = tuple(f"block{block}_{i}" for block in self._model.blocks for i in range(self._model.width))
@@ -95,7 +94,7 @@ class Whisper:
 
     def _users_file(self, named: str) -> Path:
         folder = Path(named).expanduser()
-        for file in (folder / self.name / _FILE, folder / self._repository / _FILE, folder / _FILE, folder):
+        for file in (folder / self.name / _FILE, folder / self._repository / _FILE, folder / _FILE):
             if file.is_file():
                 return file
         raise InputError(f"The folder {folder} holds no {_FILE}; put the one from {self._repository} there.")

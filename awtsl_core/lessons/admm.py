@@ -8,9 +8,9 @@ from awtsl_core.lessons import toy
 from awtsl_core.lessons.lesson import PENALTIES, Lesson, View, awtsl_sum
 from awtsl_core.lessons.sweep import HEIGHT, cursor
 from awtsl_core.methods.awtsl import AWTSL
-from awtsl_core.plots.canvas import Spec
-from awtsl_core.plots.curves import curve_labels, curves_figure
-from awtsl_core.plots.palette import GREY, curve_colors
+from awtsl_core.report.plots.canvas import Spec
+from awtsl_core.report.plots.curves import curve_labels, curves_figure
+from awtsl_core.report.plots.palette import GREY, curve_colors
 
 _ROUNDS = 16
 

@@ -4,13 +4,13 @@ from typing import cast
 
 import numpy as np
 
-from awtsl_core.evaluation.result import Result
+from awtsl_core.experiments.result import Result
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import Lesson, View, marked
 from awtsl_core.lessons.sweep import HEIGHT, score_strip, strip, sweep_figure
 from awtsl_core.methods.tsnmf import TSNMF
-from awtsl_core.plots.bars import bars_figure
-from awtsl_core.plots.palette import CORPORA, curve_colors
+from awtsl_core.report.plots.bars import bars_figure
+from awtsl_core.report.plots.palette import CORPORA, curve_colors
 
 _LAMBDAS = (0, 0.1, 1, 10, 100, 1000, 10_000)
 _STOPS = [f"{lam:,}" for lam in _LAMBDAS]

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import Lesson, View, marked
 from awtsl_core.lessons.sweep import HEIGHT, Strip, sweep_figure, titled_axis
-from awtsl_core.plots.canvas import LEGEND_BELOW, Spec, figure, heading
-from awtsl_core.plots.palette import ACCENT, GREY, RED
+from awtsl_core.report.plots.canvas import LEGEND_BELOW, Spec, figure, heading
+from awtsl_core.report.plots.palette import ACCENT, GREY, RED
 
 _TRIES = (1, 2, 4, 8, 16, 32, 64)
 _STOPS = [str(tries) for tries in _TRIES]

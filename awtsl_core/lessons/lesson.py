@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar, cast
+from typing import Generic, TypeVar
 
 import numpy as np
 import plotly.graph_objects as go
 
-from awtsl_core.memo import Memo
 from awtsl_core.methods.awtsl import AWTSL
-from awtsl_core.plots.palette import curve_colors
+from awtsl_core.report.plots.palette import curve_colors
+from awtsl_core.runtime.workspace import workspace
 
 T = TypeVar("T")
-
-_studies: Memo[object] = Memo(32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ class Lesson(Generic[T]):
     draw: Callable[[T, int], View]
 
     def view(self, position: int) -> View:
-        return self.draw(cast("T", _studies.get(self.name, self.study)), position)
+        return self.draw(workspace.cache.get(("lesson", self.name), self.study), position)
 
 
 def marked(term: str, color: str, caption: str) -> str:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from awtsl_core.evaluation.result import Result
+from awtsl_core.experiments.result import Result
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import Lesson, View, marked
 from awtsl_core.lessons.sweep import HEIGHT, enlarge_points, score_strip, strip, sweep_figure
 from awtsl_core.methods.linalg import fix_signs
-from awtsl_core.plots.palette import ORANGE, label_colors
-from awtsl_core.plots.scatter import Panel, scatter_figure
+from awtsl_core.report.plots.palette import ORANGE, label_colors
+from awtsl_core.report.plots.scatter import Panel, scatter_figure
 
 #: Normalisation → its stop, and whose statistics it takes.
 _KINDS = {

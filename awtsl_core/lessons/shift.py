@@ -1,12 +1,12 @@
 """Lesson 1: why a classifier fails on another corpus."""
 
-from awtsl_core.evaluation.result import Result
+from awtsl_core.experiments.result import Result
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import Lesson, View, marked
 from awtsl_core.lessons.sweep import score_strip, strip, sweep_figure
 from awtsl_core.methods.linalg import row_norms
-from awtsl_core.plots.confusion import confusion_figure
-from awtsl_core.plots.palette import ORANGE
+from awtsl_core.report.plots.confusion import confusion_figure
+from awtsl_core.report.plots.palette import ORANGE
 
 _LINES = tuple(voices.LINES)
 _HEIGHT = 350  # leaves room for the sounds

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from awtsl_core.plots.canvas import LEGEND_BELOW, Spec, figure, heading, named_ticks, on_panel, panel_axes, spans
-from awtsl_core.plots.palette import ACCENT, GREY
+from awtsl_core.report.plots.canvas import LEGEND_BELOW, Spec, figure, heading, named_ticks, on_panel, panel_axes, spans
+from awtsl_core.report.plots.palette import ACCENT, GREY
 
 HEIGHT = 520
 

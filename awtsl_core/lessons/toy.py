@@ -10,9 +10,9 @@ from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.base import Domains, Step
 from awtsl_core.methods.linalg import row_norms
 from awtsl_core.methods.principal import principal_axes
-from awtsl_core.plots.canvas import HIDDEN_AXIS, LEGEND_BELOW, Spec, figure, heading
-from awtsl_core.plots.palette import label_colors
-from awtsl_core.plots.scatter import Panel, cloud_traces, legend_traces
+from awtsl_core.report.plots.canvas import HIDDEN_AXIS, LEGEND_BELOW, Spec, figure, heading
+from awtsl_core.report.plots.palette import label_colors
+from awtsl_core.report.plots.scatter import Panel, cloud_traces, legend_traces
 
 ABOUT = "A toy of 18 clips a corpus and three features: pitch and energy, which carry the emotion, and the channel."
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from awtsl_core.audio import SAMPLE_RATE
 from awtsl_core.corpora.demo import demo_voice
 from awtsl_core.corpora.voices import EMOTIONS
 from awtsl_core.corpora.voices_channels import add_noise, band_pass, studio
 from awtsl_core.dataset import Dataset
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.result import Result
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.task import make_task
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.result import Result
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.task import make_task
 from awtsl_core.features import get_extractor
-from awtsl_core.features.audio import SAMPLE_RATE
-from awtsl_core.features.threads import on_all_cores
-from awtsl_core.memo import Memo
+from awtsl_core.runtime.threads import on_all_cores
+from awtsl_core.runtime.workspace import workspace
 
 #: Name → whether the band is a telephone's, and the signal-to-noise ratio in dB if there is noise.
 LINES: dict[str, tuple[bool, float | None]] = {
@@ -32,9 +32,6 @@ ABOUT = "Synthetic voices, as IS09 features: 100 clips of four speakers to train
 _TRAINING_SPEAKERS, _NEW_SPEAKERS, _TAKES = range(4), range(4, 8), range(5)
 
 _Clip = tuple[int, str, int]  # speaker, emotion, take
-
-_speech: Memo[np.ndarray] = Memo(len(_NEW_SPEAKERS) * len(EMOTIONS) * len(_TAKES))
-_corpora: Memo[Dataset] = Memo(len(LINES) + 1)
 
 
 def run_on_voices(method: str, line: str = "noisy telephone", **settings: Any) -> Result:
@@ -59,7 +56,7 @@ def _heard(clip: _Clip, line: str) -> np.ndarray:
     speaker, emotion, take = clip
     telephone, snr = LINES[line]
     rng = np.random.default_rng([speaker, list(EMOTIONS).index(emotion), take])
-    signal = _speech.get(clip, lambda: demo_voice("demo-studio", *clip))
+    signal = workspace.cache.get(("lesson voice", clip), lambda: demo_voice("demo-studio", *clip))
     signal = signal if snr is None else add_noise(signal, snr, rng)
     return studio(band_pass(signal) if telephone else signal, rng)
 
@@ -74,4 +71,4 @@ def _corpus(speakers: range, line: str) -> Dataset:
         values = np.array([rows[clip] for clip in clips])
         return Dataset(line, values, (), files, labels, voices, unknown, features="is09", synthetic=True)
 
-    return _corpora.get((speakers, line), make)
+    return workspace.cache.get(("lesson corpus", speakers, line), make)

@@ -7,15 +7,15 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from awtsl_core.evaluation.result import Result
+from awtsl_core.experiments.result import Result
 from awtsl_core.lessons import voices
 from awtsl_core.lessons.lesson import PENALTIES, Lesson, View, awtsl_sum
 from awtsl_core.lessons.sweep import HEIGHT, Strip, score_strip, strip, sweep_figure, titled_axis
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.linalg import row_norms
-from awtsl_core.plots.canvas import Spec, figure, heading
-from awtsl_core.plots.palette import curve_colors
+from awtsl_core.report.plots.canvas import Spec, figure, heading
+from awtsl_core.report.plots.palette import curve_colors
 
 _ALPHAS = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 1)
 _BETAS = (1e-4, 3e-4, 5e-4, 7e-4, 1e-3, 1.5e-3, 3e-3, 1e-2, 0.1)

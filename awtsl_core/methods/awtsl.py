@@ -15,7 +15,7 @@ from awtsl_core.methods.principal import principal_axes
 #: ADMM's penalty μ, in units of 1/d, which is the mean entry of W: its start, growth and cap.
 MU_START, RHO, MU_MAX = 1.0, 1.1, 20.0
 
-#: Dropping features jolts the residual, so the last few rounds drop none.
+#: Dropping features briefly raises the residual, so the last few rounds drop none.
 SETTLING_ROUNDS = 4
 
 #: The default β, as a share of an estimate of the β that switches Z off.
@@ -54,6 +54,7 @@ class AWTSL(Method):
         "features": "γ‖P‖₂,₁",
     }
     monitors: ClassVar[dict[str, str]] = {"residual": "primal residual"}
+    can_saturate = ("beta",)
     max_clips = 10_000
 
     alpha: float = weight(1e-2, "α", 1e-5, 1e4, "How evenly a target clip trusts the dimensions: higher is flatter.")
@@ -65,7 +66,7 @@ class AWTSL(Method):
     max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.")
 
     def _automatic(self, data: Domains) -> dict[str, Value]:
-        """β follows the level that switches Z off, as a lasso's weight does, rounded to a slider stop."""
+        """β is a share of the value that would hold Z at zero, as a lasso's weight often is."""
         mean, axes, singular = principal_axes(data, self.n_components, rough=True)
         Y = data.X @ (axes / singular) - mean @ (axes / singular)
         E = Y[data.ns :]
@@ -73,7 +74,7 @@ class AWTSL(Method):
         level = float(np.median(steps.entry_levels(Y[: data.ns], 2 * W * E)))
         # The fewer dimensions a clip trusts, the more of their error P removes by itself, which lowers the level.
         level *= (steps.trusted_dimensions(W) / len(singular)) ** 2
-        return {"beta": self.parameters()["beta"].nearest_stop(BETA_SHARE * level)}
+        return {"beta": float(f"{BETA_SHARE * level:.2g}")}  # further digits would differ between machines
 
     def _start(self, data: Domains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The centred data, and the principal axes with their singular values."""
@@ -129,7 +130,7 @@ class AWTSL(Method):
             self.notes_.append("α has switched the adaptive weights off: W is flat, so every dimension counts alike.")
 
     def _embed(self, data: Domains) -> np.ndarray:
-        """Y is white, which ruins a linear SVM. Stretch it to the distances of the part of X that it explains."""
+        """Give the subspace its variance back: Y is whitened, which makes noise as large as signal for an SVM."""
         loadings = data.X.T @ self._Y - np.outer(self.mean_, self._Y.sum(axis=0))
         spread = symmetric_power(loadings.T @ loadings, 0.5)
         self.components_ = self.P_ @ spread

@@ -8,13 +8,13 @@ import numpy as np
 
 from awtsl_core.methods.linalg import row_norms, squared_norm, symmetric_power
 
-#: The share of its last move that Z or P makes again.
-INERTIA = 0.6
+#: Momentum of the steps on Z and P.
+MOMENTUM = 0.6
 
 #: How many principal directions the P step's preconditioner treats one by one.
 STIFF_DIRECTIONS = 30
 
-#: A row of P is set to zero for good when it is under this share of the mean length, and is pulled by under this
+#: A row of P is set to zero for good when it is under this share of the mean length, and its gradient is under this
 #: share of γ.
 FADED, PULL = 0.3, 0.9
 
@@ -70,7 +70,7 @@ class Reconstruction:
         """`misfit` is M − ZᵀYs at the current Z."""
         Z, ahead = np.matmul(Ys, misfit.T, out=self._spare), self._before
         ahead -= self.Z
-        ahead *= -INERTIA
+        ahead *= -MOMENTUM
         ahead += self.Z
         Z += ahead
         np.maximum(Z, 0, out=Z)
@@ -115,19 +115,19 @@ class Projection:
         shrinkage = curvature[:, None] * self._P
         gradient = self._gradient(Z, error, mu * misfit, shrinkage)
         move = self._precondition(gradient, curvature, mu * len(T) / len(self.Y))
-        if np.vdot(gradient, 0.5 * move + INERTIA * self._last) < 0:
-            move += INERTIA * self._last
+        if np.vdot(gradient, 0.5 * move + MOMENTUM * self._last) < 0:
+            move += MOMENTUM * self._last
         fading = self._fading(gradient, shrinkage, gamma) if prune else np.arange(0)
         move[fading] = -self._P[fading]
         moved = self._features.T @ move
 
         cost = mu / 2 * squared_norm(misfit) + gamma * self.norms.sum()
-        for setbacks in range(8):
+        for backtracks in range(8):
             P, Y = orthonormalize(self._P + move, self.Y + moved)
             new_error, norms = reconstruction_error(Y, Z), row_norms(P)
             if mu / 2 * squared_norm(new_error - T) + gamma * norms.sum() <= cost:
                 self._P, self.Y, self.norms, self._last = P, Y, norms, move
-                if len(fading) and not setbacks:
+                if len(fading) and not backtracks:
                     self._drop(fading)
                 return new_error
             move /= 3
@@ -136,9 +136,9 @@ class Projection:
         return error
 
     def _fading(self, gradient: np.ndarray, shrinkage: np.ndarray, gamma: float) -> np.ndarray:
-        """Short rows that the rest of the cost pulls on by less than γ: reweighting would only ever near their zero.
+        """The rows of P to drop: short ones whose gradient is below γ. Reweighting shrinks these but never zeroes them.
 
-        There are none until there are enough to pay for copying the rest, or if too few would be left.
+        None is dropped until there are enough to be worth a copy of X, or if too few would be left.
         """
         short = np.flatnonzero(self.norms < FADED * self.norms.mean())
         fading = short[row_norms(gradient[short] - shrinkage[short]) < PULL * gamma]
@@ -150,7 +150,7 @@ class Projection:
             setattr(self, name, np.delete(getattr(self, name), rows, axis=0))
 
     def _gradient(self, Z: np.ndarray, error: np.ndarray, force: np.ndarray, shrinkage: np.ndarray) -> np.ndarray:
-        """The gradient G less its part across the constraint: G − XᵀY·sym(PᵀG)."""
+        """The gradient G, projected on the constraint's tangent space: G − XᵀY·sym(PᵀG)."""
         multipliers = error.T @ force + self._P.T @ shrinkage
         per_clip = self.Y @ (-0.5 * (multipliers + multipliers.T))
         per_clip[: len(Z)] -= Z @ force
@@ -160,13 +160,16 @@ class Projection:
         return gradient
 
     def _precondition(self, gradient: np.ndarray, curvature: np.ndarray, stiffness: float) -> np.ndarray:
-        """Newton's move, nearly: Woodbury's identity on diag(curvature) + stiffness·XᵀX, XᵀX as low rank plus level."""
+        """Approximate Newton step for the Hessian diag(curvature) + stiffness·XᵀX.
+
+        XᵀX is modelled as low rank plus a multiple of I, and the sum is inverted by Woodbury's identity.
+        """
         inverse = (1 / (curvature + stiffness * self._soft))[:, None]
         scaled = inverse * self._stiff
         core = self._stiff.T @ scaled + np.eye(scaled.shape[1], dtype=scaled.dtype) / stiffness
         move = scaled @ (np.linalg.inv(core) @ (scaled.T @ gradient))
         move -= inverse * gradient
-        move *= 0.9  # a full step often has to be taken back
+        move *= 0.9  # a full step often fails the line search
         return move
 
 

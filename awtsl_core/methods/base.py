@@ -3,16 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from awtsl_core.errors import InputError, TooLargeError
-from awtsl_core.memo import digest
 from awtsl_core.methods.params import Param, Value
 
+T = TypeVar("T")
 Terms = dict[str, float]
 
 
@@ -24,6 +23,7 @@ class Domains:
     ys: np.ndarray  #: the source's classes, as 0 … n_classes − 1
     source_speakers: np.ndarray  #: "" where unknown
     target_speakers: np.ndarray
+    memory: Any = None
 
     @property
     def ns(self) -> int:
@@ -45,10 +45,9 @@ class Domains:
     def n_classes(self) -> int:
         return int(self.ys.max()) + 1
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """The key for work that depends on the data but not on the weights."""
-        return digest(self.X, self.ys)
+    def cached(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(*arguments)`, through the estimator's `memory`. It is for work that depends on no weight."""
+        return (function if self.memory is None else self.memory.cache(function))(*arguments)
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,11 @@ class Method(BaseEstimator, ABC):
     reconstruction: ClassVar[bool] = False  #: rebuilt from incomplete sources
     classifies: ClassVar[bool] = False  #: the embedding's columns are scores of `classes_`, so it needs no classifier
     ties_source: ClassVar[bool] = False  #: all source clips of a class share one point
+    can_saturate: ClassVar[tuple[str, ...]] = ()  #: the weights that may appear in `saturated_`
     max_clips: ClassVar[int] = 15_000  #: from each corpus
 
     random_state: int = 0
+    memory: Any = None
 
     @classmethod
     def parameters(cls) -> dict[str, Param]:
@@ -113,17 +114,16 @@ class Method(BaseEstimator, ABC):
         return {name: param.check(values[name]) for name, param in known.items() if values.get(name) is not None}
 
     @classmethod
-    def from_params(cls, values: Mapping[str, object], random_state: int = 0) -> Self:
+    def from_params(cls, values: Mapping[str, object], **settings: Any) -> Self:
         known = cls.parameters()
-        settings: dict[str, Any] = {known[name].attribute: value for name, value in cls.check_params(values).items()}
-        return cls(random_state=random_state, **settings)
+        settings |= {known[name].attribute: value for name, value in cls.check_params(values).items()}
+        return cls(**settings)
 
     @classmethod
     def check_size(cls, n_source: int, n_target: int) -> None:
         if max(n_source, n_target) > cls.max_clips:
             raise TooLargeError(
-                f"{cls.name} takes at most {cls.max_clips:,} clips from each corpus, not {max(n_source, n_target):,}; "
-                f"take a subsample with --max-clips {cls.max_clips}.",
+                f"{cls.name} takes at most {cls.max_clips:,} clips from each corpus, not {max(n_source, n_target):,}.",
                 cls.max_clips,
             )
 
@@ -219,7 +219,7 @@ class Method(BaseEstimator, ABC):
             raise InputError(f"The source has {len(Xs)} clips but {len(codes)} labels.")
         if len(self.classes_) < 2:
             raise InputError("The source needs clips of at least two labels.")
-        data = Domains(X, codes, _speakers(source_speakers, len(Xs)), _speakers(target_speakers, len(Xt)))
+        data = Domains(X, codes, _speakers(source_speakers, len(Xs)), _speakers(target_speakers, len(Xt)), self.memory)
         if len(self.params_) < len(known):
             values = self._automatic(data) | self.params_
             self.params_ = {name: values[name] for name in known}

@@ -57,7 +57,7 @@ class DR(Subspace):
             gradient = 2 * np.outer(e, e @ Y) - 2 * spread * Y + 4 * stiffness * ((B.T * strain) @ links)
             carry = np.vdot(gradient, gradient - previous) / (squared_norm(previous) or np.inf)  # Polak–Ribière
             direction, previous = max(carry, 0) * direction - gradient, gradient
-            direction -= direction.mean(axis=0)  # rounding must not move the centre: variance would grow for nothing
+            direction -= direction.mean(axis=0)  # keep Y centred, or a drift would count as variance
 
             moves = B @ direction
             first, second = 2 * np.vecdot(links, moves), np.vecdot(moves, moves)

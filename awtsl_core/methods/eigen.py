@@ -6,7 +6,7 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse.linalg
 
-from awtsl_core.features.threads import one_blas_thread
+from awtsl_core.blas import one_blas_thread
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
@@ -34,7 +34,7 @@ def _largest(ascending: Eigenpairs, k: int) -> Eigenpairs:
 
 
 def _lanczos(A: np.ndarray, k: int) -> Eigenpairs:
-    """On one thread: its products are too small to share, and SciPy's BLAS threads would fight NumPy's."""
+    """ARPACK on one thread: its products are small, and SciPy's BLAS threads would compete with NumPy's."""
     symv, columns = scipy.linalg.get_blas_funcs("symv", (A,)), np.asfortranarray(A.T)
     operator = scipy.sparse.linalg.LinearOperator(A.shape, lambda v: symv(1, columns, v), dtype=A.dtype)
     start = np.random.default_rng(0).standard_normal(len(A))

@@ -55,7 +55,7 @@ class Factorization(Method):
         self.mean_ = data.X.mean(axis=0)
         self.spread_ = float(np.sqrt(np.mean(row_norms(data.X - self.mean_) ** 2) / data.X.shape[1]))
         X = self.non_negative(data.X)
-        # The fit is a small difference of large sums. Measuring from the middle of [0, 1] keeps float32's digits.
+        # The fit is a small difference of large sums. Centring on 0.5 keeps float32's precision.
         X -= 0.5
         scatter = np.sum(row_norms(X) ** 2, dtype=float)
         self._rows = np.arange(len(X))
@@ -110,7 +110,7 @@ class Factorization(Method):
         return self._in_metric(self._encode(X, self._shifts / self._sizes[1]))
 
     def _encode(self, X: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        """Non-negative least squares against U, with the pull that the MMD term put on that corpus's fitted clips."""
+        """Non-negative least squares against U, shifted as the MMD term shifted that corpus's fitted clips."""
         gram = self.atoms_ @ self.atoms_.T + 1e-9 * np.eye(len(self.atoms_))  # two atoms may coincide
         root = symmetric_power(gram, 0.5)
         goals = (self.non_negative(X) @ self.atoms_.T + shift) @ symmetric_power(gram, -0.5)
@@ -118,7 +118,7 @@ class Factorization(Method):
         return np.reshape(codes, (len(X), len(root)))
 
     def _in_metric(self, codes: np.ndarray) -> np.ndarray:
-        """Centred, and measured in UᵀU: distances between codes become distances between what they rebuild."""
+        """Centre the codes and multiply by (UᵀU)^½, so that their distances are those of the reconstructions."""
         root = symmetric_power(self.atoms_ @ self.atoms_.T, 0.5)
         return ((codes - self.codes_.mean(axis=0)) @ root).astype(self.mean_.dtype)
 

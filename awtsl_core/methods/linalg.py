@@ -23,13 +23,13 @@ def mmd_vector(ns: int, nt: int) -> np.ndarray:
 
 
 def fix_signs(vectors: np.ndarray) -> np.ndarray:
-    """Turn each column so that its largest entry is positive: LAPACK leaves the signs to chance."""
+    """Flip each column so that its largest entry is positive, since an eigenvector's sign is arbitrary."""
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
     return vectors * np.where(largest < 0, -1, 1).astype(vectors.dtype)
 
 
 def symmetric_power(A: np.ndarray, power: float) -> np.ndarray:
-    """A positive semi-definite matrix to a real power. Eigenvalues lost in rounding are raised to its level."""
+    """A positive semi-definite matrix to a real power. Eigenvalues below rounding error are floored."""
     values, vectors = np.linalg.eigh(A)
     lowest = max(values[-1] * np.finfo(A.dtype).eps, np.finfo(A.dtype).tiny ** 0.5)
     return (vectors * np.maximum(values, lowest) ** power) @ vectors.T

@@ -16,9 +16,8 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
 from awtsl_core.errors import TooLargeError
-from awtsl_core.memo import Memo, digest
 from awtsl_core.methods.base import Domains
-from awtsl_core.methods.eigen import Eigenpairs, leading, leading_after_downdate
+from awtsl_core.methods.eigen import leading, leading_after_downdate
 from awtsl_core.methods.linalg import fix_signs, squared_norm, symmetric_power, unit_rows
 from awtsl_core.methods.params import choice
 from awtsl_core.methods.subspace import Subspace
@@ -35,7 +34,7 @@ def kernels(*choices: str) -> Any:
 class Problem:
     """What depends on the data and the kernel, but on no weight."""
 
-    def __init__(self, X: np.ndarray, kernel: str) -> None:
+    def __init__(self, X: np.ndarray, kernel: str, pairs: int) -> None:
         self.X, self.kernel = X.astype(float), kernel
         wide = len(X) <= X.shape[1]
         if kernel == "rbf" or (kernel == "linear" and wide):
@@ -47,21 +46,13 @@ class Problem:
             root = centred.T if wide else symmetric_power(centred.T @ centred, 0.5)
             self.Z = self.X @ root if kernel == "linear" else root
         self.gram = self.Z.T @ self.Z
-        self._spectra: Memo[Eigenpairs] = Memo(2)
+        self.spectrum = leading(self.gram, pairs)
 
     def lift(self, E: np.ndarray) -> np.ndarray:
         """FᵀE."""
         if self.kernel == "rbf":
             return self.Z @ E + np.outer(self.centre, E.sum(axis=0))
         return self.X @ (self.X.T @ E) if self.kernel == "linear" else self.X.T @ E
-
-    def spectrum(self, k: int) -> Eigenpairs:
-        """The leading pairs of ZᵀZ: well over k, in batches, so that most moves of a slider find them ready."""
-        batch = (k + 79) // 50 * 50
-        return self._spectra.get(batch, lambda: leading(self.gram, batch))
-
-
-_problems: Memo[Problem] = Memo(150e6, lambda problem: problem.X.nbytes + problem.Z.nbytes + problem.gram.nbytes)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -77,13 +68,14 @@ class Matching(Subspace):
         kernel = str(self.params_["kernel"])
         if kernel == "rbf" and max(data.ns, data.nt) > GAUSSIAN_MAX_CLIPS:
             raise TooLargeError(
-                f"The rbf kernel takes at most {GAUSSIAN_MAX_CLIPS:,} clips from each corpus; use the linear kernel, "
-                f"or take a subsample with --max-clips {GAUSSIAN_MAX_CLIPS}.",
+                f"The rbf kernel takes at most {GAUSSIAN_MAX_CLIPS:,} clips from each corpus; use the linear kernel.",
                 GAUSSIAN_MAX_CLIPS,
             )
         self.mean_ = np.zeros(data.X.shape[1], data.X.dtype)
         self._anchors = data.X if kernel == "rbf" else None
-        return _problems.get((digest(data.X), kernel), lambda: Problem(data.X, kernel))
+        # Well over the dimension, and rounded up, so that fits of nearby dimensions can share them.
+        pairs = (int(self.params_["n_components"]) + data.n_classes + 80) // 50 * 50
+        return data.cached(Problem, data.X, kernel, pairs)
 
     def _match(self, problem: Problem, E: np.ndarray, weights: np.ndarray | None = None) -> float:
         """Solve for M = EEᵀ/‖EEᵀ‖ and G = diag(weights), or I. Returns the MMD term."""
@@ -94,7 +86,7 @@ class Matching(Subspace):
         W = Z.T @ V
         k = int(self.params_["n_components"])
         if weights is None:
-            known = problem.spectrum(k + U.shape[1])
+            known = problem.spectrum
             k = self._components(max(int(np.sum(known[0] > 1e-11 * known[0][0])), 1))
             Y = leading_after_downdate(problem.gram, known, W, k)[1]
             A = Z @ Y - V @ (W.T @ Y)

@@ -1,6 +1,5 @@
-"""A method's parameters as data. Sliders, checks, grids and `--set` all come from these declarations."""
+"""A method's hyperparameters, declared as data: their defaults, meanings and usual ranges."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -42,33 +41,6 @@ class Param:
         if self.scale == "count" and not number.is_integer():
             raise InputError(f"{self.name} must be a whole number, not {value}.")
         return int(number) if self.scale == "count" else number
-
-    def stops(self) -> list[Value]:
-        """Round values over the whole range, the default among them: where a slider can rest."""
-        if self.scale == "choice":
-            return list(self.choices)
-        if self.scale == "linear":
-            values = [round(self.low + (self.high - self.low) * step / 20, 6) for step in range(21)]
-        else:
-            leads = (1, 1.5, 2, 3, 4, 5, 7) if self.scale == "count" else (1, 2, 3, 5)
-            powers = range(math.floor(math.log10(self.low or 1)), math.ceil(math.log10(self.high)) + 1)
-            values = [float(f"{lead}e{power}") for power in powers for lead in leads]
-        values += [self.low, self.high, float(self.low if self.default is None else self.default)]
-        kept = sorted({int(value) if self.scale == "count" else value for value in values})
-        return [*([0.0] if self.zero else []), *(value for value in kept if self.low <= value <= self.high)]
-
-    def nearest_stop(self, value: float) -> Value:
-        """On a log scale."""
-        wanted = max(value, self.low)
-        return min((stop for stop in self.stops() if stop), key=lambda stop: abs(math.log(float(stop) / wanted)))
-
-
-def show(value: Value) -> str:
-    """A value as people read it: 0.01, 300, 3e-4."""
-    if isinstance(value, float) and value and not 1e-3 <= abs(value) < 1e4:
-        lead, power = f"{value:.3e}".split("e")
-        return f"{float(lead):g}e{int(power)}"
-    return value if isinstance(value, str) else f"{value:g}"
 
 
 def _declare(default: Value | None, **declaration: Any) -> Any:

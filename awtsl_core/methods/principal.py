@@ -3,29 +3,26 @@
 import numpy as np
 import scipy.linalg
 
-from awtsl_core.memo import Memo
 from awtsl_core.methods.base import Domains
 from awtsl_core.methods.linalg import fix_signs, leading_directions
 
 Axes = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-#: Axes are found in batches of this many, so that most moves of a dimension slider find theirs ready.
+#: Axes are found in batches of this many, so that fits of nearby dimensions can share them.
 _BATCH = 100
 
 _ROUNDS = 6
 
-_found: Memo[Axes] = Memo(100e6, lambda axes: axes[1].nbytes)
-
 
 def principal_axes(data: Domains, k: int, *, rough: bool = False) -> Axes:
-    """The mean, the first min(k, rank) axes as columns, and their singular values. They are read-only.
+    """The mean, the first min(k, rank) axes as columns, and their singular values.
 
     `rough` axes serve as a solver's start. They are orthonormal and uncorrelated, and hold nearly as much variance
     as the true ones, for a third of the time.
     """
     batch = -(-k // _BATCH) * _BATCH
     rough = rough and min(data.X.shape) > 4 * batch
-    mean, axes, singular = _found.get((data.fingerprint, batch, rough), lambda: _decompose(data.X, batch, rough))
+    mean, axes, singular = data.cached(_decompose, data.X, batch, rough)
     return mean, axes[:, :k], singular[:k]
 
 
@@ -44,7 +41,7 @@ def _decompose(X: np.ndarray, k: int, rough: bool) -> Axes:
         gram = centred @ centred.T if wide else centred.T @ centred
         wanted = max(len(gram) - k, 0), len(gram) - 1
         values, vectors = scipy.linalg.eigh(gram.T, subset_by_index=wanted, overwrite_a=True, check_finite=False)
-    # A Gram matrix squares the rounding error: eigenvalues this near to it are not directions of the data.
+    # A Gram matrix squares the rounding error: eigenvalues near that error are noise.
     real = values > values[-1] * np.finfo(X.dtype).eps * 100
     singular, vectors = np.sqrt(values[real][::-1]), np.ascontiguousarray(vectors[:, real][:, ::-1])
     return mean, fix_signs(centred.T @ vectors / singular if wide else vectors), singular

@@ -7,12 +7,11 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from awtsl_core.memo import Memo, digest
 from awtsl_core.methods.base import Domains, Method, Terms
 from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.params import amount, count, weight
+from awtsl_core.methods.ridge import LeaveOut, Ridge
 from awtsl_core.methods.selftrain_confidence import agreement, separation, sharpness
-from awtsl_core.methods.selftrain_ridge import LeaveOut, Ridge
 
 _SOURCE_ONLY_RIDGE = 0.012  # per unit of the clips' total weight
 _SETTLED = 1e-3  # the mean change of a soft label at which the rounds stop
@@ -28,10 +27,6 @@ class _Prepared:
     shares: np.ndarray  #: the source's weights: 1 in all, and the same for each class
     W: np.ndarray  #: the regression on the source alone, scaled so that the target's scores have a spread of 1
     scores: np.ndarray  #: the target's, by W
-
-
-_prepared: Memo[_Prepared] = Memo(100e6, lambda prepared: prepared.X.nbytes)
-_regressions: Memo[LeaveOut] = Memo(100e6, lambda regression: regression.nbytes)
 
 
 def _spread(scores: np.ndarray) -> float:
@@ -51,14 +46,14 @@ def _centred(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
     return unit_rows(X - mean).astype(np.float32, copy=False)
 
 
-def _prepare(data: Domains) -> _Prepared:
-    c = data.n_classes
-    shares = 1 / (c * np.bincount(data.ys)[data.ys])
-    source_mean, target_mean = shares.astype(data.X.dtype) @ data.Xs, data.Xt.mean(axis=0)
-    X = np.concatenate([_centred(data.Xs, source_mean), _centred(data.Xt, target_mean)])
-    Ys = np.eye(c, dtype=np.float32)[data.ys] - 1 / c
-    W = Ridge(X[: data.ns], shares, _SOURCE_ONLY_RIDGE).fit(Ys)
-    scores = X[data.ns :] @ W
+def _prepare(Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> _Prepared:
+    c = ys.max() + 1
+    shares = 1 / (c * np.bincount(ys)[ys])
+    source_mean, target_mean = shares.astype(Xs.dtype) @ Xs, Xt.mean(axis=0)
+    X = np.concatenate([_centred(Xs, source_mean), _centred(Xt, target_mean)])
+    Ys = np.eye(c, dtype=np.float32)[ys] - 1 / int(c)
+    W = Ridge(X[: len(ys)], shares, _SOURCE_ONLY_RIDGE).fit(Ys)
+    scores = X[len(ys) :] @ W
     return _Prepared(X, target_mean, Ys, shares, W / _spread(scores), scores / _spread(scores))
 
 
@@ -106,12 +101,9 @@ class SelfTraining(Method):
         lam, mu, temperature, speaker_weight, anchor = (
             float(self.params_[name]) for name in ("lambda", "mu", "temperature", "speaker_weight", "anchor")
         )
-        known = _prepared.get(data.fingerprint, lambda: _prepare(data))
+        known = data.cached(_prepare, data.Xs, data.ys, data.Xt)
         weights = mu * (60 + data.nt / 25) * known.shares
-        regression = _regressions.get(
-            (data.fingerprint, digest(data.target_speakers), lam, mu),
-            lambda: LeaveOut(known.X, known.Ys, weights, data.target_speakers, lam),
-        )
+        regression = data.cached(LeaveOut, known.X, known.Ys, weights, data.target_speakers, lam)
         self._target_mean = known.target_mean
 
         # With every soft label at 0, the regression favours directions that tell the source's classes apart and in

@@ -1,4 +1,4 @@
-"""How far to believe self-training's scores, judged without a target label."""
+"""How much to trust self-training's scores, judged without a target label."""
 
 import numpy as np
 from scipy.special import ndtri

@@ -6,48 +6,34 @@ memorised the source. Labels that merely copy the source's decision boundary als
 classifier must predict each target clip's label from the other target clips too. `docs/tuning.md` has the evidence.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import softmax
 
-from awtsl_core.evaluation.splits import Split, make_split
-from awtsl_core.evaluation.task import Task
-from awtsl_core.memo import Memo
+from awtsl_core.experiments.splits import Split, make_split
+from awtsl_core.experiments.task import Task
+from awtsl_core.methods.ridge import Ridge, one_minus_leverage
+from awtsl_core.runtime.workspace import workspace
 
 _RIDGE = 1.0
 _TEMPERATURE = 0.5
 
 
-class _Judge(NamedTuple):
-    Xs: np.ndarray
-    Xt: np.ndarray
-    fit: np.ndarray  #: times the target's labels, gives the regression's weights
-    leverage: np.ndarray  #: how much of each target clip's fitted value is its own label
-
-
-_judges: Memo[_Judge] = Memo(200e6, lambda judge: sum(part.nbytes for part in judge))
-
-
 def circular_score(task: Task, normalize: str, predicted: np.ndarray) -> float:
-    """From 0 to 1, for one predicted place in `task.classes` a target clip. Higher is better."""
+    """From 0 to 1; higher is better. `predicted` holds an index into `task.classes` for each target clip."""
     split = make_split(task, normalize)
-    judge = _judges.get((task.fingerprint, normalize), lambda: _judge(split))
-    labels = np.eye(len(task.classes), dtype=judge.fit.dtype)[predicted]
+    Xs, Xt, influence = workspace.cache.get(("circular", task.fingerprint, normalize), lambda: _regression(split))
+    labels = np.eye(len(task.classes), dtype=Xt.dtype)[predicted]
     labels -= labels.mean(axis=0)
-    weights = judge.fit @ labels
-    returned = _soft_recall(judge.Xs @ weights, np.searchsorted(task.classes, split.ys.astype(str)))
-    coherent = _soft_recall((judge.Xt @ weights - judge.leverage * labels) / (1 - judge.leverage), predicted)
-    return (returned + coherent) / 2
+    W = influence.T @ labels
+    on_source = _soft_recall(Xs @ W, np.searchsorted(task.classes, split.ys.astype(str)))
+    left_out = _soft_recall(labels - (labels - Xt @ W) / one_minus_leverage(Xt, influence), predicted)
+    return (on_source + left_out) / 2
 
 
-def _judge(split: Split) -> _Judge:
+def _regression(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Both corpora centred, and what each target clip's label adds to the coefficients."""
     Xs, Xt = split.Xs - split.Xs.mean(axis=0), split.X_target - split.X_target.mean(axis=0)
-    wide = len(Xt) < Xt.shape[1]
-    gram = Xt @ Xt.T if wide else Xt.T @ Xt
-    inverse = np.linalg.inv(gram + _RIDGE * np.eye(len(gram), dtype=gram.dtype))
-    fit = Xt.T @ inverse if wide else inverse @ Xt.T
-    return _Judge(Xs, Xt, fit, np.einsum("ij,ji->i", Xt, fit)[:, None])
+    return Xs, Xt, Ridge(Xt, np.ones(len(Xt)), _RIDGE).influence(0)
 
 
 def _soft_recall(scores: np.ndarray, classes: np.ndarray) -> float:

@@ -8,11 +8,11 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
+from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import InputError
-from awtsl_core.features.threads import one_blas_thread
-from awtsl_core.studies.local import TICK_SECONDS, Running
-from awtsl_core.studies.trials import Corpora, Outcome, Trial, run_trial
-from awtsl_core.version import code_version
+from awtsl_core.experiments.version import code_version
+from awtsl_core.runtime.workers import TICK_SECONDS
+from awtsl_core.studies.trials import Corpora, Outcome, Running, Trial, run_trial
 
 CONNECT_SECONDS = 10
 

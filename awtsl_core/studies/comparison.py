@@ -11,14 +11,14 @@ import numpy as np
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables.content import listed
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.references import reference_classifier, within_target_score
-from awtsl_core.evaluation.scores import Score
-from awtsl_core.evaluation.selection import least_trustworthy, selected_by
-from awtsl_core.evaluation.task import Task, labels_of, shared_emotions, spelled_as_in
-from awtsl_core.jobs import Progress, no_progress
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.references import reference_classifier, within_target_score
+from awtsl_core.experiments.scores import Score
+from awtsl_core.experiments.selection import least_trustworthy, selected_by
+from awtsl_core.experiments.task import Task, labels_of, shared_emotions, spelled_as_in
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
+from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.studies import grids, statistics
 from awtsl_core.studies.papers import PAPERS, recognise
 from awtsl_core.studies.search import CHOICES, Search, points_around_defaults

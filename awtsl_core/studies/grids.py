@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from awtsl_core.errors import InputError
+from awtsl_core.experiments.values import round_values
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Param, Value
 
@@ -43,7 +44,7 @@ def paper_grid(method: str) -> Axes:
 
 
 def searchable(method: str) -> dict[str, Param]:
-    """The method's weights and its dimension. Iteration counts and the like are effort, not a choice of model."""
+    """The method's weights and its dimension. Iteration counts and the like are not searched."""
     declared = method_class(method).parameters()
     return {name: p for name, p in declared.items() if p.scale in ("log", "linear") or name == "n_components"}
 
@@ -83,11 +84,11 @@ def spread(method: str, defaults: Mapping[str, Value], held: Collection[str], tr
 
 
 def _near(param: Param, default: Value) -> list[Value]:
-    """The slider's stops within reach of the default."""
+    """The round values within reach of the default."""
     if param.scale in ("choice", "linear") or not default:
-        return param.stops()
+        return round_values(param)
     reach = (_REACH if param.scale == "log" else _COUNT_REACH) * 1.001
-    return [stop for stop in param.stops() if float(default) / reach <= float(stop) <= float(default) * reach]
+    return [stop for stop in round_values(param) if float(default) / reach <= float(stop) <= float(default) * reach]
 
 
 def _check_count(trials: int) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from awtsl_core.evaluation.task import PAPERS_EMOTIONS
+from awtsl_core.experiments.task import PAPERS_EMOTIONS
 
 #: The papers' corpora, and what gives each away in a layout's or a table's name.
 _CORPORA = {

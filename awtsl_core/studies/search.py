@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from awtsl_core.evaluation.defaults import default_params
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.selection import as_chosen
-from awtsl_core.evaluation.task import Task
+from awtsl_core.experiments.defaults import default_params
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.selection import as_chosen
+from awtsl_core.experiments.task import Task
 from awtsl_core.methods import method_class
 from awtsl_core.studies import grids
 from awtsl_core.studies.statistics import Scorer
@@ -50,7 +50,7 @@ class Search:
         return [self._scores.get(trial.key) for trial in self.trials]
 
     def choose(self, outcomes: Mapping[str, Outcome], select: str) -> int | None:
-        """The place of the trial that a key of `CHOICES` picks among those that have succeeded."""
+        """The index of the trial that a key of `CHOICES` picks among those that have succeeded."""
         merits = self.scores(outcomes) if select == "target-labels" else self.circular(outcomes)
         ranked = [(round(merit, 9), -place) for place, merit in enumerate(merits) if merit is not None]
         if select == "defaults":

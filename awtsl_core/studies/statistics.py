@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
-from awtsl_core.evaluation.scores import FEWEST_SPEAKERS
-from awtsl_core.evaluation.task import Task
+from awtsl_core.experiments.scores import FEWEST_SPEAKERS, clip_weights, margin, residuals
+from awtsl_core.experiments.task import Task
 
 METRICS = {"uar": "UAR", "accuracy": "accuracy"}
 
@@ -38,8 +37,7 @@ class Scorer:
         self._truth = np.searchsorted(task.classes, task.target.labels[known].astype(str))
         #: The groups of clips whose hit rates the score averages.
         self.groups = self._truth if metric == "uar" else np.zeros_like(self._truth)
-        sizes = np.bincount(self.groups)
-        self.weights = 1 / (sizes[self.groups] * np.count_nonzero(sizes))
+        self.weights = clip_weights(self.groups)
         self.corpus = task.target.name
         self.files, speakers = task.target.files[known].astype(str), task.target.speakers[known].astype(str)
         #: A clip whose speaker is unknown counts as a speaker of its own.
@@ -59,14 +57,11 @@ def mean(scorers: Sequence[Scorer], hits: Sequence[np.ndarray]) -> Estimate:
     speakers and with clips as the clusters. It covers other speakers of these targets, not other corpora.
     """
     value = float(np.mean([scorer.weights @ one for scorer, one in zip(scorers, hits, strict=True)]))
-    pulls = []
-    for scorer, one in zip(scorers, hits, strict=True):
-        rates = np.bincount(scorer.groups, one) / np.maximum(np.bincount(scorer.groups), 1)
-        pulls.append(one - rates[scorer.groups])
-    by_clip, by_speaker = _totals(scorers, pulls, "files"), _totals(scorers, pulls, "speakers")
+    errors = [residuals(one, scorer.groups) for scorer, one in zip(scorers, hits, strict=True)]
+    by_clip, by_speaker = _totals(scorers, errors, "files"), _totals(scorers, errors, "speakers")
     trusted = [own if len(own) >= FEWEST_SPEAKERS else clips for own, clips in zip(by_speaker, by_clip, strict=True)]
-    margin = max(_margin(by_clip), _margin(trusted))
-    return Estimate(value, value - margin, value + margin)
+    width = max(margin(by_clip), margin(trusted))
+    return Estimate(value, value - width, value + width)
 
 
 def paired_p(scorers: Sequence[Scorer], differences: Sequence[np.ndarray]) -> float:
@@ -101,12 +96,3 @@ def _totals(scorers: Sequence[Scorer], values: Sequence[np.ndarray], unit: str) 
         shares[scorer.corpus].append(scorer.weights * one / len(scorers))
     units = {corpus: np.unique(np.concatenate(names[corpus]), return_inverse=True)[1] for corpus in names}
     return [np.bincount(units[corpus], np.concatenate(shares[corpus])) for corpus in names]
-
-
-def _margin(strata: Sequence[np.ndarray]) -> float:
-    freedom = np.array([max(len(totals) - 1, 1) for totals in strata])
-    variances = np.array([totals @ totals * len(totals) for totals in strata]) / freedom
-    if not variances.any():
-        return 0
-    pooled_freedom = variances.sum() ** 2 / np.sum(variances**2 / freedom)  # Welch and Satterthwaite's
-    return float(stdtrit(pooled_freedom, 0.975) * np.sqrt(variances.sum()))

@@ -3,20 +3,18 @@
 import threading
 from collections.abc import Iterable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
-from awtsl_core.errors import InputError
-from awtsl_core.jobs import Progress, no_progress
-from awtsl_core.memo import digest
+from awtsl_core.blas import one_blas_thread
+from awtsl_core.errors import InputError, StorageError
+from awtsl_core.runtime.cache import digest
+from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.studies.store import TrialStore
-from awtsl_core.studies.trials import Corpora, Outcome, Trial
-
-if TYPE_CHECKING:
-    from awtsl_core.studies.local import Running
+from awtsl_core.studies.trials import Corpora, Outcome, Running, Trial, run_trial
 
 MOST_TRIALS = 200_000
+DIED = Outcome(error="The process that ran this trial died twice, perhaps for lack of memory; try --workers 1.")
 
 #: Each study takes every core, so in one app this many run at once and the rest wait their turn.
 _turns = threading.Semaphore(2)
@@ -29,7 +27,7 @@ class Study:
         self.corpora = corpora
         self.trials = list({trial.key: trial for trial in trials}.values())
         self._store = TrialStore()
-        self.outcomes: dict[str, Outcome] = self._store.find(self.trials)
+        self.outcomes: dict[str, Outcome] = self._store.find(trial.key for trial in self.trials)
         self.notes: list[str] = []
 
     @cached_property
@@ -52,18 +50,18 @@ class Study:
         progress(len(self.outcomes), len(self.trials))
         if self.finished:
             return
+        self._store.delete_old_releases()
         while not _turns.acquire(timeout=0.1):
             progress(len(self.outcomes), len(self.trials))
         try:
             with closing(self._start(workers, scheduler)) as running:
                 for finished in running:
-                    for trial, outcome in finished:
-                        self._keep(trial, outcome)
+                    self._keep(finished)
                     progress(len(self.outcomes), len(self.trials))
         finally:
             _turns.release()
 
-    def _start(self, workers: int, scheduler: str) -> "Running":
+    def _start(self, workers: int, scheduler: str) -> Running:
         pending = [trial for trial in self.trials if trial.key not in self.outcomes]
         if scheduler:
             if not find_spec("distributed"):
@@ -71,13 +69,22 @@ class Study:
             from awtsl_core.studies.cluster import run_on_cluster
 
             return run_on_cluster(self.corpora, pending, scheduler)
-        from awtsl_core.studies.local import run_here, run_on_cores
+        if workers == 1:
+            return self._run_here(pending)
+        from awtsl_core.runtime.workers import in_processes
 
-        return run_here(self.corpora, pending) if workers == 1 else run_on_cores(self.corpora, pending, workers)
+        return in_processes(partial(run_trial, dict(self.corpora)), pending, workers, DIED)
 
-    def _keep(self, trial: Trial, outcome: Outcome) -> None:
-        self.outcomes[trial.key] = outcome
+    def _run_here(self, trials: Iterable[Trial]) -> Running:
+        for trial in trials:
+            with one_blas_thread():
+                outcome = run_trial(self.corpora, trial)
+            yield [(trial, outcome)]
+
+    def _keep(self, finished: list[tuple[Trial, Outcome]]) -> None:
+        outcomes = {trial.key: outcome for trial, outcome in finished}
+        self.outcomes |= outcomes
         try:
-            self._store.add(trial, outcome)
-        except OSError as error:
-            self.notes = [f"Trials could not be stored ({error.strerror}), so this run cannot be resumed."]
+            self._store.add(outcomes)
+        except StorageError as error:
+            self.notes = [f"Trials could not be stored, so this run cannot be resumed. {error}"]

@@ -1,19 +1,21 @@
 """One trial: an experiment's fit, reduced to what a study needs and a worker can send back."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from awtsl_core.dataset import Dataset
-from awtsl_core.errors import InputError
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.scores import Score, score
-from awtsl_core.evaluation.task import Task, make_task
-from awtsl_core.memo import Memo, digest
+from awtsl_core.errors import InputError, TooLargeError
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.scores import Score, score
+from awtsl_core.experiments.task import Task, make_task
+from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
+from awtsl_core.runtime.cache import digest
+from awtsl_core.runtime.workspace import workspace
 from awtsl_core.studies.circular import circular_score
 
 #: Features, by the name or path that experiments call them.
@@ -37,12 +39,16 @@ class Trial:
 class Outcome:
     """A trial that failed has only `error`. No target label goes into an outcome."""
 
-    predicted: np.ndarray | None = None  #: for each target clip, a place in the task's classes
+    predicted: np.ndarray | None = None  #: for each target clip, an index into the task's classes
     circular: float = 0
     seconds: float = 0
     notes: tuple[str, ...] = ()
     error: str = ""
     params: Mapping[str, Value] = field(default_factory=dict)  #: as used: defaults filled in, dimensions capped
+
+
+#: Yields the trials that have just finished, or none, several times a second. Closing it stops the work.
+Running = Generator[list[tuple[Trial, Outcome]], None, None]
 
 
 def task_of(corpora: Corpora, experiment: Experiment) -> Task:
@@ -59,12 +65,8 @@ def score_of(task: Task, predicted: np.ndarray) -> Score:
     return score(task.target.labels, np.array(task.classes)[predicted], task.classes, task.target.speakers)
 
 
-#: By a weight's name and the other settings: a value from which that weight changes nothing, and the outcome there.
-_plateaus: Memo[tuple[float, Outcome]] = Memo(256)
-
-
 def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
-    """Whatever goes wrong stays in the outcome, so that it stops no other trial.
+    """Fit one trial. An error is returned in the outcome, so that it stops no other trial.
 
     A trial is not fitted if a lower value of one weight has already held that weight's block at zero throughout,
     as most of the AWTSL paper's range for β does: the fit would be the same to the last digit.
@@ -72,18 +74,18 @@ def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
     started = time.perf_counter()
     experiment = trial.experiment
     params = experiment.params
-    others = {
-        name: (trial.task, name, experiment.replace(params={key: params[key] for key in params if key != name}))
-        for name in params
-    }
-    for name, key in others.items():
-        if (plateau := _plateaus.peek(key)) and float(params[name]) >= plateau[0]:
-            used = {**plateau[1].params, name: params[name]}
-            return replace(plateau[1], seconds=time.perf_counter() - started, params=used)
+    plateaus = {name: _plateau(trial, name) for name in params if name in method_class(experiment.method).can_saturate}
+    for name, plateau in plateaus.items():
+        for lowest, known in list(plateau.items()):
+            if float(params[name]) >= lowest:
+                used = {**known.params, name: params[name]}
+                return replace(known, seconds=time.perf_counter() - started, params=used)
     try:
         result = evaluate(task_of(corpora, experiment), experiment)
         predicted = places(result.task, result.predicted)
         circular = circular_score(result.task, experiment.normalize, predicted)
+    except TooLargeError as error:
+        return Outcome(error=f"{error} Take a subsample with --max-clips {error.limit}.")
     except InputError as error:
         return Outcome(error=str(error))
     except Exception as error:
@@ -91,6 +93,12 @@ def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
     outcome = Outcome(
         predicted, circular, time.perf_counter() - started, tuple(result.method.notes_), "", result.params
     )
-    for name in result.saturated & others.keys():
-        _plateaus.put(others[name], (float(params[name]), outcome))
+    for name in result.saturated & plateaus.keys():
+        plateaus[name][float(params[name])] = outcome
     return outcome
+
+
+def _plateau(trial: Trial, weight: str) -> dict[float, Outcome]:
+    """Values above which this weight changes nothing, given the trial's other settings, with the outcome there."""
+    others = {name: value for name, value in trial.experiment.params.items() if name != weight}
+    return workspace.cache.get(("plateau", trial.task, weight, trial.experiment.replace(params=others)), dict)

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.defaults import default_params
-from awtsl_core.evaluation.experiment import SEARCHES, Experiment
-from awtsl_core.evaluation.references import unadapted_predictions, within_target_score
-from awtsl_core.evaluation.result import Result
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.scores import Score
-from awtsl_core.evaluation.selection import selected_by
-from awtsl_core.features.threads import one_blas_thread
+from awtsl_core.experiments.defaults import default_params
+from awtsl_core.experiments.experiment import SEARCHES, Experiment
+from awtsl_core.experiments.references import unadapted_predictions, within_target_score
+from awtsl_core.experiments.result import Result
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.scores import Score
+from awtsl_core.experiments.selection import selected_by
 from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
 from awtsl_core.studies import grids
@@ -52,7 +52,7 @@ class Tuning(Study):
         return grids.axis(param, default_params(self.task, self.experiment)[name])
 
     def choice(self, select: str) -> int | None:
-        """The place in `search.trials` of the best so far."""
+        """The index in `search.trials` of the best so far."""
         return self.search.choose(self.outcomes, select)
 
     def chosen(self, place: int, select: str = "") -> Experiment:

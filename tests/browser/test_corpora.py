@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.corpora.demo import demo_voice
 from awtsl_core.corpora.library import Library
-from awtsl_core.features.audio import wav_bytes
 from benchmarks.browser import new_page, settle
 
 JUNK = "<b>*not* [a](b) $clip$.wav"

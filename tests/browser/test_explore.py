@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from awtsl_core import Experiment, run
 from awtsl_core.cli import main
-from awtsl_core.export.link import from_query
+from awtsl_core.report.link import from_query
 from benchmarks.browser import chart, figure_data, new_page, nudge, scores, settle
 
 PLOTS = ("t-SNE plots", "Confusion matrices", "Convergence curves")
@@ -132,7 +132,7 @@ def test_a_confusion_cell_lists_plays_and_lights_its_clips(explore):
 
 
 def test_two_methods_and_every_tab(explore):
-    choose(explore, "Beside it", "TSNMF")
+    choose(explore, "Compare with", "TSNMF")
     expect(explore.get_by_test_id("stMetricValue")).to_have_count(4)
     explore.get_by_role("button", name="Pin").click()
     settle(explore)

@@ -4,9 +4,9 @@ import sys
 import numpy as np
 from playwright.sync_api import expect
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.voices import EMOTIONS, Manner, Speaker, speak
-from awtsl_core.features.audio import wav_bytes
 
 # The real app, but each clip is logged, and waits while there are more in the log than the file `allowed` says.
 RATIONED_APP = """

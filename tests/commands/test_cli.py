@@ -15,8 +15,8 @@ from awtsl_core.cli import main
 from awtsl_core.commands.app import app_script, streamlit_arguments
 from awtsl_core.corpora.demo import demo_voice
 from awtsl_core.corpora.tables import write_table
-from awtsl_core.export import repeat
 from awtsl_core.methods import METHOD_NAMES
+from awtsl_core.report import repeat
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.cli import main
 from awtsl_core.corpora.demo import demo_voice
 from awtsl_core.corpora.tables import write_table
-from awtsl_core.features.audio import wav_bytes
 
 posix = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX's limits, links or devices")
 QUICK = ["--method", "none", "--features", "is09"]

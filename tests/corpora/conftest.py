@@ -5,8 +5,8 @@ from itertools import count
 import numpy as np
 import pytest
 
+from awtsl_core.audio import wav_bytes
 from awtsl_core.corpora.library import Library
-from awtsl_core.features.audio import wav_bytes
 
 
 @pytest.fixture

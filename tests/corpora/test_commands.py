@@ -10,10 +10,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from awtsl_core import jobs
 from awtsl_core.commands import corpora
 from awtsl_core.corpora.downloads import DOWNLOADS
 from awtsl_core.errors import Cancelled, InputError
+from awtsl_core.runtime import jobs
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_a_failed_or_cancelled_download_leaves_nothing(served, library, home, tm
 def test_the_page_shows_the_terms_and_downloads_in_one_click(served, library):
     def panel():
         from awtsl_core.corpora.library import Library
-        from pages.widgets.corpus_adding import add_panel, collect_added
+        from pages.widgets.corpora.adding import add_panel, collect_added
 
         collect_added(Library())
         add_panel(Library())

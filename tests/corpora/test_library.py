@@ -28,7 +28,7 @@ def stored(home):
 def test_an_added_corpus_outlives_the_process_and_removal_leaves_its_files(tree, library, home, monkeypatch):
     root = tree(FILES)
     monkeypatch.chdir(root.parent)
-    assert [library.add("speech"), library.add(f'"{root}" ')] == ["speech", "speech-2"]
+    assert [library.add("speech"), library.add(root)] == ["speech", "speech-2"]
     library.reread("speech", Reading({"Calm": "Neutral"}))
     monkeypatch.chdir(home)
     assert Library().names() == ["speech", "speech-2", *DEMO_NAMES]
@@ -139,6 +139,12 @@ def test_zips_from_windows_and_macos_keep_their_names(zipped, library, understoo
     content = zipped(["sad\\1.wav", "XXrger/1.wav"]).getvalue().replace(b"XXrger", "Ärger".encode())
     name = library.upload([("x.zip", io.BytesIO(content))])
     assert understood(name) == {"sad/1.wav": ("sadness", ""), "Ärger/1.wav": ("anger", "")}
+
+
+def test_a_zip_with_names_in_a_local_code_page_says_what_to_do(zipped, library):
+    content = zipped(["Xrger/1.wav"]).getvalue().replace(b"Xrger", "Ärger".encode("cp437"))
+    with pytest.raises(InputError, match="not UTF-8; unpack it"):
+        library.upload([("x.zip", io.BytesIO(content))])
 
 
 @pytest.mark.parametrize(

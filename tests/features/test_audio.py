@@ -9,8 +9,8 @@ import soundfile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from awtsl_core.audio import AUDIO_SUFFIXES, MAX_SECONDS, audio_seconds, read_audio, to_pcm16, wav_bytes
 from awtsl_core.errors import InputError
-from awtsl_core.features.audio import AUDIO_SUFFIXES, MAX_SECONDS, audio_seconds, read_audio, to_pcm16, wav_bytes
 
 
 def encode(path, signal, codec, rate=48_000, video=False):

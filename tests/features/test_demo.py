@@ -8,13 +8,13 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
+from awtsl_core.audio import read_audio
 from awtsl_core.corpora import demo
 from awtsl_core.corpora.demo import DEMO_NAMES, demo_folder
 from awtsl_core.corpora.voices import EMOTIONS, Manner, Speaker, speak
 from awtsl_core.corpora.voices_channels import add_noise, band_pass
 from awtsl_core.errors import InputError
 from awtsl_core.features import get_extractor
-from awtsl_core.features.audio import read_audio
 from awtsl_core.features.extraction import extract
 
 

@@ -13,14 +13,14 @@ import pytest
 import soxr
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from awtsl_core.audio import read_audio
+from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import Cancelled, InputError
 from awtsl_core.features import extraction, get_extractor
-from awtsl_core.features import store as feature_store
-from awtsl_core.features.audio import read_audio
 from awtsl_core.features.extraction import DownloadNeeded, asking_before_download, extract
-from awtsl_core.features.store import Store
-from awtsl_core.features.threads import one_blas_thread
 from awtsl_core.loading import load_dataset
+from awtsl_core.runtime import store as stores
+from awtsl_core.runtime.store import feature_store
 
 
 class Counting:
@@ -73,7 +73,7 @@ def python(code, *arguments):
 
 
 def stored_sounds():
-    with closing(sqlite3.connect(Store().path)) as database:
+    with closing(sqlite3.connect(feature_store().path)) as database:
         return database.execute("SELECT count(*) FROM entries WHERE key LIKE 'sound %'").fetchone()[0]
 
 
@@ -198,7 +198,7 @@ def test_two_processes_and_two_threads_extract_at_once(clips):
 )
 def test_damaged_entries_are_computed_again(counting, settled, clips, damage):
     expected = extract(clips, "any")
-    with closing(sqlite3.connect(Store().path)) as database, database:
+    with closing(sqlite3.connect(feature_store().path)) as database, database:
         database.execute(damage)
     found = extract(clips, "any")
     np.testing.assert_array_equal(found.values, expected.values)
@@ -208,15 +208,15 @@ def test_damaged_entries_are_computed_again(counting, settled, clips, damage):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_damaged_store_file_never_gives_a_wrong_feature(counting, settled, clips, seed):
     expected, rng = extract(clips, "any").values, np.random.default_rng(seed)
-    data = np.fromfile(Store().path, np.uint8)
+    data = np.fromfile(feature_store().path, np.uint8)
     places = rng.integers(0, (100, 4096, len(data))[seed % 3], 30)
     data[places] = rng.integers(0, 256, len(places))
-    data[: len(data) // (1 + (seed > 9))].tofile(Store().path)
+    data[: len(data) // (1 + (seed > 9))].tofile(feature_store().path)
     np.testing.assert_array_equal(extract(clips, "any").values, expected)
 
 
 def test_a_store_with_any_byte_of_its_header_damaged_can_be_written_again():
-    store = Store()
+    store = feature_store()
     store.put({"old": b"1"})
     whole = store.path.read_bytes()
     for place in range(16, 60):
@@ -353,7 +353,7 @@ def test_a_file_that_could_not_be_read_is_tried_again(counting, clips, tmp_path,
 
 def test_only_two_long_clips_are_in_memory_however_many_cores(counting, save, vowel, monkeypatch):
     pool, inside, most = ThreadPoolExecutor(5), [], []
-    monkeypatch.setattr("awtsl_core.features.threads._pool", lambda: (pool, 5))
+    monkeypatch.setattr("awtsl_core.runtime.threads._pool", lambda: (pool, 5))
     everyone = threading.Barrier(5)
 
     def linger(self, signal):
@@ -371,7 +371,7 @@ def test_only_two_long_clips_are_in_memory_however_many_cores(counting, save, vo
 
 
 def test_an_error_in_a_sound_store_deletes_nothing(home):
-    store = Store()
+    store = feature_store()
     store.put({"kept": b"1"})
     with closing(sqlite3.connect(store.path)) as database, database:
         database.execute("CREATE TRIGGER fail BEFORE INSERT ON entries BEGIN SELECT json('{'); END")
@@ -381,7 +381,7 @@ def test_an_error_in_a_sound_store_deletes_nothing(home):
 
 
 def test_a_damaged_store_is_set_aside(caplog):
-    store = Store()
+    store = feature_store()
     store.put({"old": b"1"})
     store.path.write_bytes(damaged := b"junk" + store.path.read_bytes())
     assert store.get(["old"]) == {}
@@ -390,17 +390,17 @@ def test_a_damaged_store_is_set_aside(caplog):
 
 
 def test_a_locked_store_says_that_it_waits_and_why(monkeypatch, caplog):
-    monkeypatch.setattr("awtsl_core.features.store._QUIET_SECONDS", 0.01)
-    store = Store()
+    monkeypatch.setattr("awtsl_core.runtime.store._QUIET_SECONDS", 0.01)
+    store = feature_store()
     store.put({"old": b"1"})
     with closing(sqlite3.connect(store.path)) as other, ThreadPoolExecutor(1) as pool:
         other.execute("BEGIN EXCLUSIVE")
         with monkeypatch.context() as impatient:
-            impatient.setattr("awtsl_core.features.store._MOST_SECONDS", 0.05)
+            impatient.setattr("awtsl_core.runtime.store._MOST_SECONDS", 0.05)
             with pytest.raises(InputError, match=r"Another program has kept .* locked"):
                 store.get(["old"])
         waiting = pool.submit(store.get, ["old"])
-        assert feature_store.locked.wait(60)
+        assert stores.locked.wait(60)
         other.rollback()
         assert waiting.result() == {"old": b"1"}
     assert "Waiting for the feature store, which another program has locked" in caplog.text

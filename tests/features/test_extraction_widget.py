@@ -4,18 +4,18 @@ from types import SimpleNamespace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from awtsl_core import jobs
 from awtsl_core.corpora.corpus import Reading
 from awtsl_core.corpora.library import Library
 from awtsl_core.features import extraction
 from awtsl_core.features.smile import Smile
-from pages.widgets import extraction as widget
+from awtsl_core.runtime import jobs
+from pages.widgets.common import extraction as widget
 
 
 def script(names):
     import streamlit as st
 
-    from pages.widgets.extraction import require_datasets
+    from pages.widgets.common.extraction import require_datasets
 
     st.text(repr([sorted(set(dataset.labels)) for dataset in require_datasets(names, "is09")]))
 

@@ -9,9 +9,9 @@ import opensmile
 import pytest
 from opensmile.core.lib import OpenSMILE
 
+from awtsl_core.audio import MIN_SECONDS
 from awtsl_core.errors import InputError
 from awtsl_core.features import FEATURE_TITLES, get_extractor
-from awtsl_core.features.audio import MIN_SECONDS
 from awtsl_core.features.extraction import extract
 
 SETS = {"is10": "IS10", "egemaps": "eGeMAPSv02", "compare": "ComParE_2016", "is09": "IS09"}

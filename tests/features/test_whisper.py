@@ -13,9 +13,10 @@ from safetensors.numpy import save_file
 from scipy.special import ndtr, softmax
 
 from awtsl_core.errors import InputError
-from awtsl_core.features import MODEL_FOLDER_VARIABLE, whisper
+from awtsl_core.features import whisper
 from awtsl_core.features.whisper import Whisper
 from awtsl_core.features.whisper_encoder import gelu, log_mel
+from awtsl_core.runtime.workspace import MODEL_FOLDER_VARIABLE
 
 WIDTH, POSITIONS = 128, 50  # so the made-up model's window is one second
 

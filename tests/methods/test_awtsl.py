@@ -176,11 +176,11 @@ def test_the_default_beta_keeps_z_alive_at_any_size(make_corpus, source, target)
 
 
 def test_a_fit_does_not_depend_on_the_fits_before_it(data):
-    from awtsl_core.memo import forget_everything
+    from awtsl_core.runtime.workspace import workspace
 
-    forget_everything()
+    workspace.cache.clear()
     first = AWTSL(n_components=20).fit(*data).target_embedding_
-    forget_everything()
+    workspace.cache.clear()
     AWTSL(n_components=120, gamma=1.0).fit(*data)
     PCA(n_components=60).fit(*data)
     assert np.array_equal(AWTSL(n_components=20).fit(*data).target_embedding_, first)

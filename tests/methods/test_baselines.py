@@ -11,8 +11,9 @@ from sklearn.covariance import shrunk_covariance
 from sklearn.linear_model import Lasso
 
 from awtsl_core.errors import InputError, TooLargeError
-from awtsl_core.evaluation.classifiers import svm
+from awtsl_core.experiments.values import round_values
 from awtsl_core.methods import eigen, graphs, method_class
+from awtsl_core.methods.classifiers import svm
 from awtsl_core.methods.linalg import mmd_vector, unit_rows
 from awtsl_core.methods.lsdt import rebuild_targets
 from awtsl_core.methods.tlda import class_embedding
@@ -105,7 +106,7 @@ def test_extreme_weights_and_degenerate_data_give_finite_output_or_a_refusal(nam
     ends = [{}] + [
         {param.name: value}
         for param in method.parameters().values()
-        for value in param.choices or (param.stops()[0], param.stops()[-1])
+        for value in param.choices or (round_values(param)[0], round_values(param)[-1])
         if param.name != "max_iter"
     ]
     quick = {"max_iter": 2} if "max_iter" in method.parameters() else {}

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import scipy.io
 
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.running import run
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.running import run
 
 # In the order of `permutations`: C→A, C→W, C→D, A→C, …
 DOMAINS = ["Caltech10", "amazon", "webcam", "dslr"]

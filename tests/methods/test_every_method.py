@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from awtsl_core.errors import Cancelled, InputError, TooLargeError
-from awtsl_core.evaluation.experiment import CLASSIFIERS, PROTOCOLS, Experiment
-from awtsl_core.evaluation.normalization import NORMALIZATIONS
-from awtsl_core.evaluation.running import evaluate
-from awtsl_core.evaluation.task import make_task
+from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.task import make_task
+from awtsl_core.experiments.values import round_values
 from awtsl_core.methods import METHOD_NAMES, method_class
 from awtsl_core.methods.linalg import unit_rows
+from awtsl_core.methods.normalization import NORMALIZATIONS
 
 every_method = pytest.mark.parametrize("name", METHOD_NAMES)
 
@@ -44,7 +45,7 @@ def test_any_shape_and_any_slider_gives_finite_output_or_a_clear_refusal(make_co
         corpora.append(replace(corpus, values=spoil(corpus.values).astype(np.float32)))
     params = {}
     for key, param in method_class(name).parameters().items():
-        stops = [stop for stop in param.stops() if key != "max_iter" or stop <= 7]
+        stops = [stop for stop in round_values(param) if key != "max_iter" or stop <= 7]
         params[key] = data.draw(st.sampled_from([stops[0], stops[-1]]) | st.sampled_from(stops), label=key)
     choices = {"normalize": NORMALIZATIONS, "classifier": CLASSIFIERS, "protocol": PROTOCOLS}
     experiment = Experiment(
@@ -105,23 +106,26 @@ def test_a_callback_sees_each_iteration_and_can_cancel(make_corpus, name):
 
     def watch(step):
         seen.append((step.iteration, len(step.embed())))
-        return True
+        raise Cancelled
 
     with pytest.raises(Cancelled):
         evaluate(make_task([make_corpus("a")], make_corpus("b")), Experiment("a", "b", name), watch)
     assert seen == [(1, 120)]
+    source, target = make_corpus("a"), make_corpus("b")
+    stopped = method_class(name)().fit(unit_rows(source.values), source.labels, unit_rows(target.values), callback=bool)
+    assert stopped.stop_reason_ == "cancelled"
 
 
 @every_method
 def test_too_many_clips_are_refused_before_any_work(name):
     method = method_class(name)
     too_many = np.broadcast_to(np.nan, (method.max_clips + 1, 10**6))
-    with pytest.raises(TooLargeError, match=f"--max-clips {method.max_clips}"):
+    with pytest.raises(TooLargeError, match=f"at most {method.max_clips:,} clips"):
         method().fit(too_many, np.zeros(len(too_many)), too_many[:5])
 
 
 @every_method
 def test_every_slider_rests_on_its_default_and_every_stop_is_allowed(name):
     for param in method_class(name).parameters().values():
-        assert param.default is None or param.default in param.stops()
-        assert [param.check(stop) for stop in param.stops()] == param.stops()
+        assert param.default is None or param.default in round_values(param)
+        assert [param.check(stop) for stop in round_values(param)] == round_values(param)

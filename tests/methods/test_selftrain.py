@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from awtsl_core.errors import InputError
-from awtsl_core.evaluation.classifiers import svm
+from awtsl_core.experiments.values import round_values
+from awtsl_core.methods.classifiers import svm
 from awtsl_core.methods.linalg import unit_rows
+from awtsl_core.methods.ridge import LeaveOut, Ridge
 from awtsl_core.methods.selftrain import SelfTraining
 from awtsl_core.methods.selftrain_confidence import agreement, separation
-from awtsl_core.methods.selftrain_ridge import LeaveOut, Ridge
 
 LABELS = np.array(["anger", "fear", "happiness", "sadness"])
 
@@ -131,7 +132,7 @@ def test_every_slider_acts_and_leaves_nothing_behind_in_the_cache(name):
         method = SelfTraining.from_params(params)
         return method.fit(Xs, ys, Xt, target_speakers=np.arange(len(Xt)) // 40).target_embedding_
 
-    default, stops = scores(), SelfTraining.parameters()[name].stops()
+    default, stops = scores(), round_values(SelfTraining.parameters()[name])
     assert np.abs(scores(**{name: stops[0]}) - scores(**{name: stops[-1]})).max() > 0.1
     assert np.array_equal(scores(), default)
 

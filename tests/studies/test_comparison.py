@@ -11,15 +11,16 @@ import pytest
 
 from awtsl_core.cli import main
 from awtsl_core.errors import InputError
+from awtsl_core.experiments.values import show_value
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods import method_class
-from awtsl_core.methods.params import show
-from awtsl_core.plots.tuning import gains_figure
-from awtsl_core.studies import export, latex
-from awtsl_core.studies.commands import compare_command
+from awtsl_core.report import latex
+from awtsl_core.report import study_files as export
+from awtsl_core.report.comparison_tables import ComparisonTables, Entry, Table
+from awtsl_core.report.plots.tuning import gains_figure
+from awtsl_core.report.study_commands import compare_command
 from awtsl_core.studies.comparison import Comparison, Plan
 from awtsl_core.studies.papers import PAPERS, recognise
-from awtsl_core.studies.tables import Entry, Report, Table
 
 HOSTILE = [
     "=cmd|' /C calc'!A0",
@@ -45,7 +46,7 @@ def texts(table):
 @pytest.mark.parametrize("protocol", ["whole", "holdout"])
 def test_every_cell_is_that_experiments_score(corpora, result_of, protocol):
     comparison = compared(corpora, setup={"protocol": protocol})
-    report, uars = Report(comparison), []
+    report, uars = ComparisonTables(comparison), []
     assert [pair.title for pair in comparison.pairs] == ["a → b", "a → c", "b → a", "b → c", "c → a", "c → b"]
     for pair in comparison.pairs:
         result = result_of(corpora[pair.source], corpora[pair.target], method="lda", protocol=protocol)
@@ -86,7 +87,7 @@ def test_no_adaptation_stays_unadapted_under_a_classifier_that_adapts():
 def test_failures_stay_in_their_cells(corpora, make_corpus, monkeypatch):
     monkeypatch.setattr(method_class("lda"), "_solve", lambda self, data: 1 / 0)
     comparison = compared(corpora | {"c": make_corpus("c", features=7)})
-    table = Report(comparison).scores()
+    table = ComparisonTables(comparison).scores()
     rows = texts(table)
     assert (rows["a → b"]["LDA"], rows["a → c"]["PCA"], rows["Mean"]["LDA"]) == ("failed", "failed", "–")
     assert float(rows["Mean"]["PCA"]) == pytest.approx(
@@ -101,7 +102,7 @@ def test_failures_stay_in_their_cells(corpora, make_corpus, monkeypatch):
 
 
 def test_a_comparison_that_has_not_run_shows_no_number(corpora):
-    tables = Report(Comparison(corpora, Plan(["pca"]))).tables()
+    tables = ComparisonTables(Comparison(corpora, Plan(["pca"]))).tables()
     assert {entry.text for table in tables for row in table.rows for entry in row[1:]} == {"…", "–"}
 
 
@@ -126,12 +127,12 @@ def test_the_presets_hold_the_papers_experiments(corpora):
     awtsl, tsnmf = (Comparison(named, Plan.of_paper(name)) for name in PAPERS)
     assert len(awtsl.pairs[0].searches["awtsl"].trials) == 1 + 81
     assert {trial.experiment.protocol for trial in awtsl.trials} == {"holdout"}
-    rows = texts(Report(awtsl).scores())
+    rows = texts(ComparisonTables(awtsl).scores())
     assert (rows["enterface05 → Berlin"]["AWTSL"], rows["Berlin → x"]["AWTSL"]) == ("… (57.35)", "…")
     assert "(" not in rows["Mean"]["AWTSL"]
-    recalls = texts(Report(tsnmf).recall(tsnmf.pairs[0]))["TSNMF"]
+    recalls = texts(ComparisonTables(tsnmf).recall(tsnmf.pairs[0]))["TSNMF"]
     assert (recalls["anger"], recalls["Overall accuracy"]) == ("– (52.73)", "… (45.21)")
-    assert "from other corpora" in " ".join(Report(Comparison(corpora, Plan.of_paper("tsnmf"))).caveats())
+    assert "from other corpora" in " ".join(ComparisonTables(Comparison(corpora, Plan.of_paper("tsnmf"))).caveats())
     found = [recognise(name) for name in ("emo_db", "RML", "formula", "BAUM-1a", "BAUM-1s", "eNTERFACE'05", "emovo")]
     assert found == ["Emo-DB", "RML", "", "BAUM-1a", "", "eNTERFACE", ""]
 
@@ -155,7 +156,7 @@ def test_names_stay_text_in_csv_and_markdown(hostile):
 def test_latex_compiles_with_any_name(hostile, tmp_path):
     every = [[Entry(chr(start + offset) * 2) for offset in range(16)] for start in range(0, 0x500, 16)]
     everything = Table("".join(map(chr, range(0x2000, 0x2200))), list("abcdefghijklmnop"), every)
-    text = latex.document([*Report(hostile).tables(), everything])
+    text = latex.document([*ComparisonTables(hostile).tables(), everything])
     (tmp_path / "t.tex").write_text(text, "ascii")
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "t.tex"],
@@ -163,7 +164,7 @@ def test_latex_compiles_with_any_name(hostile, tmp_path):
         capture_output=True,
     )
     assert done.returncode == 0, done.stdout[-1500:]
-    assert latex.for_latex("Émo_1 50% 日") == r"\'{E}mo\_1 50\% {[}U+65E5]"
+    assert latex.for_latex("Émo_1 50% 日") == r"{\'E}mo{\_}1 50{\%} {[}U+65E5]"
 
 
 def test_the_command_writes_every_format(awtsl, tables, tmp_path):
@@ -245,4 +246,4 @@ def test_exports_hold_the_weights_that_were_used(awtsl, tables, tmp_path):
         assert "same for every pair" not in " ".join(found["notes"])
         for beta in (one["beta"] for one in used):
             assert f"beta={beta} " in (tmp_path / "t.csv").read_text("utf-8")
-            assert f"β = {show(beta)}," in (tmp_path / "t.md").read_text("utf-8")
+            assert f"β = {show_value(beta)}," in (tmp_path / "t.md").read_text("utf-8")

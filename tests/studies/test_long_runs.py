@@ -4,10 +4,13 @@ import json
 import os
 import pickle
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,9 +19,11 @@ from distributed import Client, LocalCluster
 
 from awtsl_core.cli import main
 from awtsl_core.errors import Cancelled, InputError
-from awtsl_core.studies import cluster, local, store
+from awtsl_core.report.study_files import comparison_csv
+from awtsl_core.runtime.workers import in_processes
+from awtsl_core.studies import cluster, store, study
 from awtsl_core.studies.comparison import Comparison, Plan
-from awtsl_core.studies.export import comparison_csv
+from awtsl_core.studies.trials import run_trial
 
 PLAN = Plan(["lda", "tsdsl"], "circular", trials=4)
 ROOT = Path(__file__).parents[2]
@@ -35,7 +40,14 @@ def table(comparison, progress=lambda done, total: None, **where):
 
 
 def workers_of(pid):
-    return [child for child in psutil.Process(pid).children() if "awtsl_core.studies.worker" in child.cmdline()]
+    return [child for child in psutil.Process(pid).children() if "popen_loky" in " ".join(child.cmdline())]
+
+
+def any_trial_is_stored(home):
+    for file in home.glob("trials/*/trials.sqlite"):
+        with closing(sqlite3.connect(file)) as database, suppress(sqlite3.OperationalError):
+            return database.execute("SELECT 1 FROM entries").fetchone()
+    return None
 
 
 def cancel_after(trials):
@@ -50,19 +62,18 @@ def test_a_cancelled_run_resumes_with_only_the_rest(corpora, monkeypatch, tmp_pa
     expected = table(Comparison(corpora, PLAN), workers=1)
     with pytest.raises(Cancelled):
         fresh(corpora, monkeypatch, tmp_path).run(cancel_after(20), workers=1)
-    ran, run_trial = [], local.run_trial
-    monkeypatch.setattr(local, "run_trial", lambda corpora, trial: ran.append(trial) or run_trial(corpora, trial))
+    ran = []
+    monkeypatch.setattr(study, "run_trial", lambda corpora, trial: ran.append(trial) or run_trial(corpora, trial))
     resumed = Comparison(corpora, PLAN)
     assert table(resumed, workers=1) == expected
     assert len(ran) == len(resumed.trials) - 20
 
 
-def test_a_damaged_line_other_data_or_other_code_is_run_again(corpora, home, monkeypatch):
+def test_a_damaged_trial_other_data_or_other_code_is_run_again(corpora, home, monkeypatch):
     plan = Plan(["pca"])
     expected = table(Comparison(corpora, plan), workers=1)
-    torn, altered, *_ = sorted(home.glob("trials/*/*"))
-    torn.write_bytes(torn.read_bytes()[:-9])
-    altered.write_bytes(altered.read_bytes().replace(b"[[", b"[[1,", 1) + b"\n\xff\x00 junk")
+    with closing(sqlite3.connect(next(home.glob("trials/*/trials.sqlite")))) as database, database:
+        database.execute("UPDATE entries SET value = substr(value, 1, 9) WHERE rowid <= 2")
     damaged = Comparison(corpora, plan)
     assert len(damaged.outcomes) == 10
     assert table(damaged, workers=1) == expected
@@ -106,7 +117,9 @@ class Fatal:
 
 def test_a_trial_that_kills_its_worker_fails_alone(corpora):
     trials = [Fatal(), Comparison(corpora, PLAN).trials[0]]
-    outcomes = [outcome for batch in local.run_on_cores(corpora, trials, 1) for _, outcome in batch]
+    outcomes = [
+        outcome for batch in in_processes(partial(run_trial, corpora), trials, 1, study.DIED) for _, outcome in batch
+    ]
     assert "died twice" in outcomes[0].error
     assert outcomes[1].predicted is not None
 
@@ -121,7 +134,7 @@ def test_a_killed_command_leaves_no_worker_and_resumes(tables, home, tmp_path, c
     with subprocess.Popen(
         [sys.executable, script], env=os.environ | {"PYTHONPATH": str(ROOT)}, stderr=subprocess.DEVNULL
     ) as command:
-        while command.poll() is None and not any(file.stat().st_size for file in home.glob("trials/*/*")):
+        while command.poll() is None and not any_trial_is_stored(home):
             time.sleep(0.005)
         workers = workers_of(command.pid)
         command.kill()

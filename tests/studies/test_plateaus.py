@@ -1,7 +1,7 @@
 import pytest
 
 from awtsl_core import Experiment
-from awtsl_core.memo import forget_everything
+from awtsl_core.runtime.workspace import workspace
 from awtsl_core.studies import trials
 
 
@@ -16,8 +16,8 @@ def test_trials_past_a_dead_beta_are_not_fitted_and_get_their_own_fits_outcome(m
         outcome = trials.run_trial(corpora, trial)
         return outcome.predicted.tolist(), outcome.circular, outcome.notes
 
-    alone = [forget_everything() or run(trial) for trial in planned]
-    forget_everything()
+    alone = [workspace.cache.clear() or run(trial) for trial in planned]
+    workspace.cache.clear()
     fitted, evaluate = [], trials.evaluate
     monkeypatch.setattr(trials, "evaluate", lambda task, one: fitted.append(one.params["beta"]) or evaluate(task, one))
     assert [run(trial) for trial in planned] == alone

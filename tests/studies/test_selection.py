@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from awtsl_core import Experiment, run
-from awtsl_core.export import repeat
-from awtsl_core.export.link import from_query, to_query
+from awtsl_core.report import repeat
+from awtsl_core.report.link import from_query, to_query
 
 PCA = ["--method", "pca"]
 

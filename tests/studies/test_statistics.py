@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from awtsl_core.evaluation.task import Task
+from awtsl_core.experiments.task import Task
 from awtsl_core.studies import statistics
 
 

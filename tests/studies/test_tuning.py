@@ -9,15 +9,15 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from awtsl_core.cli import main
-from awtsl_core.evaluation.experiment import Experiment
-from awtsl_core.evaluation.splits import make_split
-from awtsl_core.evaluation.task import make_task
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.splits import make_split
+from awtsl_core.experiments.task import make_task
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods import METHOD_NAMES, method_class
-from awtsl_core.plots.tuning import tuning_figure
+from awtsl_core.report.plots.tuning import tuning_figure
+from awtsl_core.report.study_commands import tune_command
 from awtsl_core.studies import grids
 from awtsl_core.studies.circular import _soft_recall, circular_score
-from awtsl_core.studies.commands import tune_command
 from awtsl_core.studies.trials import places
 from awtsl_core.studies.tuning import Tuning
 

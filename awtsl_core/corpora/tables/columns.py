@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from awtsl_core.audio import AUDIO_SUFFIXES
 from awtsl_core.corpora.files import suffix_of
 from awtsl_core.corpora.labels import canonical, emotion_named
-from awtsl_core.features.audio import AUDIO_SUFFIXES
 
 
 def _words(text: str) -> tuple[str, ...]:

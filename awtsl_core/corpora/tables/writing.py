@@ -8,7 +8,7 @@ import numpy as np
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.plaintext import for_spreadsheet
-from awtsl_core.saving import saving
+from awtsl_core.runtime.saving import saving
 
 
 def check_table_name(path: Path) -> None:

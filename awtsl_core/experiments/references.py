@@ -1,0 +1,59 @@
+"""The two scores that stand beside every adapted one. Neither depends on the method or its weights."""
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold
+
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.scores import Score, score
+from awtsl_core.experiments.splits import FOLDS, count_splits, make_split
+from awtsl_core.experiments.task import Task
+from awtsl_core.methods.classifiers import SUPERVISED
+from awtsl_core.runtime.workspace import workspace
+
+
+def reference_classifier(experiment: Experiment) -> str:
+    """Self-training adapts, so the SVM stands in for it."""
+    return experiment.classifier if experiment.classifier in SUPERVISED else "svm"
+
+
+def unadapted_predictions(task: Task, experiment: Experiment) -> np.ndarray:
+    classifier = reference_classifier(experiment)
+    setting = experiment.normalize, experiment.protocol, experiment.seed
+
+    def predict() -> np.ndarray:
+        predicted = np.empty(len(task.target), np.array(task.classes).dtype)
+        for fold in range(count_splits(experiment.protocol)):
+            split = make_split(task, *setting, fold)
+            predicted[split.asked] = SUPERVISED[classifier](split.Xs, split.ys, split.X_target[split.asked]).labels
+        return predicted
+
+    return workspace.cache.get(("unadapted", task.fingerprint, classifier, setting), predict)
+
+
+def within_target_score(task: Task, experiment: Experiment) -> Score | None:
+    """Five-fold cross-validation inside the target: the only place where its labels train anything."""
+    setting = experiment.normalize, reference_classifier(experiment), experiment.seed
+    return workspace.cache.get(("within target", task.fingerprint, setting), lambda: _cross_validate(task, *setting))
+
+
+def speaker_independent(task: Task) -> bool:
+    speakers = task.target.speakers[task.target.labels != ""]
+    return len(set(speakers)) > 1 and "" not in speakers
+
+
+def _cross_validate(task: Task, normalize: str, classifier: str, seed: int) -> Score | None:
+    known = task.target.labels != ""
+    if known.sum() < FOLDS:
+        return None
+    X = make_split(task, normalize).X_target[known]
+    labels, speakers = task.target.labels[known].astype(str), task.target.speakers[known]
+    if speaker_independent(task):
+        folds = GroupKFold(min(FOLDS, len(set(speakers)))).split(X, groups=speakers)
+    else:
+        folds = KFold(FOLDS, shuffle=True, random_state=seed).split(X)
+    predicted = np.empty_like(labels)
+    for train, test in folds:
+        if len(set(labels[train])) < 2:
+            return None
+        predicted[test] = SUPERVISED[classifier](X[train], labels[train], X[test]).labels
+    return score(labels, predicted, task.classes, speakers)

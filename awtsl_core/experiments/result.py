@@ -1,0 +1,103 @@
+"""What an experiment gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.references import unadapted_predictions, within_target_score
+from awtsl_core.experiments.scores import Score, score
+from awtsl_core.experiments.selection import SELECTIONS
+from awtsl_core.experiments.splits import Split, make_split
+from awtsl_core.experiments.task import Task
+from awtsl_core.methods.base import Method
+from awtsl_core.methods.params import Value
+from awtsl_core.runtime.cache import digest
+
+SYNTHETIC = "The demo voices are synthetic: these scores say nothing about real speech."
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Every score is None when the target has no labels.
+
+    Attributes:
+        experiment: With every parameter and emotion written out, so that it repeats this run whatever the defaults.
+        method: The fitted method. Under `holdout` it is the first fifth's, as are its curves and `embedding`.
+        predicted, confidence: One for each of `task.target`'s clips.
+        fit_seconds: The method's whole fit, initialisation included, summed over the fifths.
+        selected_by: A key of `SELECTIONS`.
+        saturated: The weights for which any higher value gives these same predictions.
+    """
+
+    experiment: Experiment
+    task: Task
+    method: Method
+    predicted: np.ndarray
+    confidence: np.ndarray
+    fit_seconds: float
+    selected_by: str
+    notes: tuple[str, ...]
+    saturated: frozenset[str]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.task.fingerprint, self.experiment)
+
+    @property
+    def params(self) -> dict[str, Value]:
+        return self.method.params_
+
+    @property
+    def history(self) -> dict[str, list[float]]:
+        return self.method.history_
+
+    @property
+    def caveats(self) -> list[str]:
+        """What must be said wherever the scores are shown."""
+        return [SELECTIONS[self.selected_by], *([SYNTHETIC] if self.task.synthetic else [])]
+
+    @property
+    def split(self) -> Split:
+        """The data that `method` was fitted on."""
+        return make_split(self.task, self.experiment.normalize, self.experiment.protocol, self.experiment.seed)
+
+    @cached_property
+    def score(self) -> Score | None:
+        return self._score(self.predicted)
+
+    @cached_property
+    def unadapted_predicted(self) -> np.ndarray:
+        return unadapted_predictions(self.task, self.experiment)
+
+    @cached_property
+    def unadapted(self) -> Score | None:
+        """No adaptation, with the same normalisation and protocol."""
+        return self._score(self.unadapted_predicted) if self.task.labelled else None
+
+    @property
+    def within_target(self) -> Score | None:
+        """Trained inside the target, on other speakers where they are known. None if it has too few clips."""
+        return within_target_score(self.task, self.experiment)
+
+    @cached_property
+    def embedding(self) -> np.ndarray:
+        """Every source clip, then every target clip, in the subspace, each at a point of its own."""
+        split = self.split
+        return np.concatenate([self.method.spread_source(split.Xs), embed_target(self.method, split)])
+
+    def _score(self, predicted: np.ndarray) -> Score | None:
+        target = self.task.target
+        return score(target.labels, predicted, self.task.classes, target.speakers) if self.task.labelled else None
+
+
+def embed_target(method: Method, split: Split) -> np.ndarray:
+    """Every target clip: those that the fit saw where it put them, the rest by its map."""
+    if split.seen.all():
+        return method.target_embedding_
+    unseen = ~split.seen
+    embedding = np.empty((len(unseen), method.target_embedding_.shape[1]), method.target_embedding_.dtype)
+    embedding[split.seen] = method.target_embedding_
+    embedding[unseen] = method.transform(split.X_target[unseen], split.target_speakers[unseen])
+    return embedding

@@ -1,1 +1,0 @@
-"""Results and experiments in forms that can be taken away."""

@@ -1,0 +1,88 @@
+"""Digests of whole arrays, and the cache that threads can share."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+T = TypeVar("T")
+
+_ENTRY_BYTES = 20_000  # the key and the small objects around the arrays
+
+
+def digest(*parts: object) -> str:
+    """A digest of every byte of each array, and of the `repr` of anything else."""
+    state = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray) and part.dtype.kind in "biuf":
+            state.update(f"{part.dtype}{part.shape}".encode())
+            state.update(np.ascontiguousarray(part).ravel().view(np.uint8).data)
+        else:
+            state.update(repr(part.tolist() if isinstance(part, np.ndarray) else part).encode())
+        state.update(b"\0")
+    return state.hexdigest()[:32]
+
+
+class Cache:
+    """Keeps the most recently used values, up to `budget` bytes.
+
+    Threads that ask for the same key at once compute it once. Callers share a value, so its arrays become read-only.
+    """
+
+    def __init__(self, budget: float) -> None:
+        self._entries = LRUCache[Hashable, tuple[Any, int]](budget, getsizeof=lambda entry: min(entry[1], budget))
+        self._lock = threading.Condition()
+        self._get = cached(self._entries, key=lambda key, _: key, condition=self._lock)(_entry)
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The value under `key`, computed now if there is none. A key starts with a word for the kind of value."""
+        return self._get(key, compute)[0]
+
+    def cache(self, function: Callable[..., T]) -> Callable[..., T]:
+        """`function`, cached by its arguments. This is `joblib.Memory`'s interface, which the methods use."""
+        return lambda *arguments: self.get((function, digest(*arguments)), lambda: function(*arguments))
+
+    def forget(self, key: Hashable) -> None:
+        with self._lock:
+            self._entries.pop(key, None)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copied or pickled estimator gets `memory=None`, and not a copy of the cache."""
+        return type(None), ()
+
+
+def _entry(key: Hashable, compute: Callable[[], T]) -> tuple[T, int]:
+    value = compute()
+    return value, _ENTRY_BYTES + _freeze(value, set())
+
+
+def _freeze(value: object, seen: set[int]) -> int:
+    """Make the arrays in a value read-only, and estimate the bytes that it adds to the cache.
+
+    An array that is read-only already was counted with an earlier entry.
+    """
+    if isinstance(value, str | bytes | float | int):
+        return 50 + (len(value) if isinstance(value, str | bytes) else 0)
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        added = value.nbytes * value.flags.writeable
+        value.flags.writeable = False
+        return added
+    if isinstance(value, tuple | list):
+        parts: Iterable[object] = value
+    elif isinstance(value, dict):
+        parts = value.values()
+    elif type(value).__module__.startswith("awtsl_core") and not isinstance(value, Cache):
+        parts = getattr(value, "__dict__", {}).values()
+    else:
+        return 0
+    return sum(_freeze(part, seen) for part in list(parts))  # a copy: another thread may be filling a cached property

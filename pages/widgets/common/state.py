@@ -1,0 +1,91 @@
+"""The browser's experiment, and the one beside it. Every page shares them, and the URL always holds them."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from awtsl_core.errors import InputError
+from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.plaintext import for_markdown
+from awtsl_core.report.link import Query, from_query, only_experiment, to_query, with_automatic, without_automatic
+from pages.widgets.common import url
+
+FIRST = Experiment("demo-studio", "demo-telephone")
+
+
+def restore(page: str) -> None:
+    """Adopt the URL's experiment if this session did not write it; otherwise put ours back in the URL."""
+    url.begin(page)
+    chosen = None if "experiments" in st.session_state else [FIRST]
+    if url.leads() and _in_url() and _in_url() != st.session_state.get("query"):
+        try:
+            chosen = from_query(without_automatic(_in_url()), FIRST)
+        except InputError as error:
+            st.warning(f"This link could not be opened. {for_markdown(str(error))}", icon=":material/link_off:")
+    if chosen:
+        choose(chosen)
+    else:
+        _write(query())
+
+
+def experiments() -> list[Experiment]:
+    """One, or two that differ only in their methods."""
+    return list(st.session_state["experiments"])
+
+
+def current() -> Experiment:
+    return experiments()[0]
+
+
+def query() -> Query:
+    return st.session_state["query"]
+
+
+def choose(chosen: Sequence[Experiment]) -> None:
+    st.session_state["experiments"] = list(chosen)
+    _write(to_query(chosen))
+
+
+def update(**changes: Any) -> None:
+    """Change the set-up that both methods share. Other corpora start from their own default emotions."""
+    if changes.keys() & {"source", "target"}:
+        changes = {"emotions": (), "max_clips": 0} | changes
+    choose([experiment.replace(**changes) for experiment in experiments()])
+
+
+def update_method(slot: int, **changes: Any) -> None:
+    """Change the first method (slot 0) or the one beside it (slot 1), or its weights."""
+    chosen = experiments()
+    base = chosen[slot] if slot < len(chosen) else chosen[0].replace(params={})
+    chosen[slot : slot + 1] = [base.replace(**changes)]
+    choose(chosen)
+
+
+def publish(pinned: Sequence[Experiment], unpinned: Sequence[Experiment]) -> None:
+    """Give the URL the experiments with every value written out, and keep those whose defaults can follow the data."""
+    st.session_state["experiments"] = list(unpinned)
+    _write(with_automatic(to_query(pinned), to_query(unpinned)))
+
+
+def open_in_explore(experiment: Experiment) -> NoReturn:
+    choose([experiment])
+    follow("explore", query())
+
+
+def follow(page: str, link: Query) -> NoReturn:
+    """Go to a page, even the present one, as if by a link."""
+    st.session_state["page"] = None
+    st.switch_page(f"pages/{page}.py", query_params=link)
+
+
+def _write(new: Query) -> None:
+    url.keep("query", new)
+    if new != _in_url():
+        others = {name: values for name, values in url.everything().items() if name not in _in_url()}
+        st.query_params.from_dict(new | others)
+
+
+def _in_url() -> Query:
+    """The part of the URL that is about the experiment: a page may keep more there."""
+    return only_experiment(url.everything())

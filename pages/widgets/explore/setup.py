@@ -1,0 +1,69 @@
+"""The Explore page's controls, from the pickers to experiments that are ready to run."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from awtsl_core.experiments.defaults import default_params, pin
+from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
+from awtsl_core.experiments.task import Task, default_emotions, make_task
+from awtsl_core.plaintext import for_markdown
+from pages.widgets.common import controls, state
+from pages.widgets.common.extraction import require_datasets
+
+
+def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
+    """Draw the sidebar and the title bar. Returns the task, the experiments, and a place for one more button.
+
+    The page stops here while features are extracted.
+    """
+    with st.sidebar:
+        controls.corpus_pickers()
+        controls.method_picker(0)
+        first = st.container()
+        controls.method_picker(1)
+        second = st.container()
+    experiment = state.current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = [
+            name.replace("\\", "/").rstrip("/").rpartition("/")[2] for name in (*experiment.source, experiment.target)
+        ]
+        st.subheader(for_markdown(f"{' + '.join(names[:-1])} → {names[-1]}"), anchor=False, width="stretch")
+        room = st.container(width="content")
+        st.button("Reset weights", icon=":material/restart_alt:", type="tertiary", on_click=_reset)
+        st.button(
+            "Most accurate",
+            icon=":material/auto_awesome:",
+            on_click=_most_accurate,
+            help="Self-training on Whisper small's features.",
+        )
+        summary = f"{experiment.features} · {controls.TITLES[experiment.normalize].lower()}"
+        setup = st.popover(f"Set-up: {summary}", icon=":material/settings:", key="setup")
+    with setup:
+        emotions = st.container()
+        controls.setup_controls()
+
+    with st.container():
+        datasets = require_datasets([*experiment.source, experiment.target], experiment.features)
+    with emotions:
+        controls.emotion_picker(datasets)
+    task = make_task(datasets[:-1], datasets[-1], experiment.emotions, experiment.max_clips, experiment.seed)
+    usual = set(task.classes) == set(default_emotions(datasets[:-1], datasets[-1]))
+    pinned, unpinned = [], []
+    for slot, (experiment, place) in enumerate(zip(state.experiments(), (first, second), strict=False)):
+        controls.require_size(task, experiment)
+        defaults = default_params(task, experiment)
+        moved = {name: value for name, value in experiment.params.items() if value != defaults[name]}
+        unpinned.append(experiment.restate(params=moved, emotions=() if usual else task.classes))
+        pinned.append(pin(task, experiment))
+        with place:
+            controls.weight_sliders(slot, pinned[slot].params)
+    state.publish(pinned, unpinned)
+    return task, pinned, room
+
+
+def _reset() -> None:
+    state.choose([experiment.replace(params={}) for experiment in state.experiments()])
+
+
+def _most_accurate() -> None:
+    state.choose([state.current().replace(**MOST_ACCURATE, params={})])
