@@ -67,7 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _top_parser() -> argparse.ArgumentParser:
     return _Parser(
         prog="awtsl",
-        usage="awtsl [--port N] [--host ADDRESS] [--allow-host NAME] [--no-browser]\n       awtsl COMMAND ...",
+        usage="awtsl [--port N] [--host ADDRESS] [--allow-host NAME] [--no-browser] "
+        "[--method FILE.py:Class]\n       awtsl COMMAND ...",
         description="Cross-corpus speech emotion recognition. With no command, this opens the app.",
         epilog="commands:\n" + "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -1,4 +1,4 @@
-"""A corpus as features: what flows from `corpora` and `features` into `evaluation`."""
+"""A corpus as features: what flows from `corpora` and `features` into `experiments`."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,9 +19,25 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """One row a clip. The per-clip arrays hold `str`, with "" for what is not known."""
+    """A corpus's features, one row a clip. `load_dataset` and `make_dataset` build one.
+
+    Args:
+        name: What tables and plots call it.
+        values: Clips × features.
+        columns: The features' names.
+        files, labels, speakers, paths: A `str` for each clip, with "" for what is not known.
+        skipped: The files or rows that were left out, and why.
+        features, synthetic, notes, leaks: What must be said beside a score on it.
+
+    Returns:
+        A corpus that can be given wherever a path can.
+
+    Example:
+        >>> load_dataset("demo-studio")
+        <Dataset demo-studio: 180 clips × 1,582 features, 5 labels, 6 speakers>
+    """
 
     name: str
     values: np.ndarray  #: clips × features, float32, all finite
@@ -35,6 +51,11 @@ class Dataset:
     synthetic: bool = False
     notes: tuple[str, ...] = ()  #: sentences on what was left out, to stand beside any score
     leaks: tuple[str | int, ...] = ()  #: columns left out for giving the labels away: names, or else positions
+
+    def __repr__(self) -> str:
+        labels, speakers = (len(set(column) - {""}) for column in (self.labels, self.speakers))
+        size = f"{len(self):,} clips × {self.values.shape[1]:,} features"
+        return f"<Dataset {self.name}: {size}, {labels} labels, {speakers} speakers>"
 
     def __len__(self) -> int:
         return len(self.values)

@@ -2,7 +2,21 @@
 
 
 class InputError(ValueError):
-    """A fault in what the user gave. The message is one sentence that names the cause and, if it can, the remedy."""
+    """A fault in what the user gave. The message is one sentence that names the cause.
+
+    Args:
+        message: The cause and, where there is one, the remedy.
+
+    Returns:
+        A `ValueError`.
+
+    Example:
+        >>> try:
+        ...     Experiment("demo-studio", "demo-room", params={"gamma": -1})
+        ... except InputError as error:
+        ...     print(error)
+        gamma must be 0 or more, not -1.
+    """
 
 
 class TooLargeError(InputError):
@@ -11,6 +25,10 @@ class TooLargeError(InputError):
     def __init__(self, message: str, limit: int = 0) -> None:
         super().__init__(message)
         self.limit = limit
+
+
+class PluginError(InputError):
+    """An exception in the user's own method or extractor. The original is its `__cause__`."""
 
 
 class UnreadableError(InputError):

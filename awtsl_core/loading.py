@@ -12,7 +12,7 @@ from awtsl_core.corpora.corpus import Clip, Corpus
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
-from awtsl_core.features import get_extractor
+from awtsl_core.features import features_name, features_version, get_extractor
 from awtsl_core.features.extraction import extract
 from awtsl_core.features.whisper import Whisper
 from awtsl_core.runtime.jobs import Progress, no_progress
@@ -21,15 +21,30 @@ from awtsl_core.runtime.workspace import workspace
 
 
 def load_dataset(
-    spec: str | Path, features: str = "is10", *, library: Library | None = None, progress: Progress = no_progress
+    spec: str | Path, features: Any = "is10", *, library: Library | None = None, progress: Progress = no_progress
 ) -> Dataset:
-    """The features of a corpus given by name, folder, list of files or table. A table brings its own features.
+    """Read a corpus, and extract the features of any clip that is not in the store yet.
 
-    Asking again for an unchanged corpus gives the same object, for the cost of listing its files. Its arrays are
-    shared, and so read-only.
+    Args:
+        spec: A corpus's name, a folder, a list of files or a table. A table brings its own features.
+        features: A feature set's name, "hf:ORGANISATION/MODEL", or an extractor of your own.
+        library: Whose named corpora to look in; the owner's by default.
+        progress: Called with the clips done and their total.
+
+    Returns:
+        The features, labels and speakers. Asking again for an unchanged corpus gives the same object, so its arrays
+        are read-only.
+
+    Raises:
+        InputError: The corpus cannot be read, or none of its clips can be used.
+
+    Example:
+        >>> load_dataset("demo-studio", "is10").values.shape
+        (180, 1582)
     """
+    features = features_name(features)
     corpus = (library or Library()).open(spec)
-    key = "dataset", corpus.version, "" if corpus.is_table else features
+    key = "dataset", corpus.version, "" if corpus.is_table else (features, features_version(features))
     dataset, lasting = workspace.cache.get(key, lambda: _dataset(corpus, features, progress))
     if not lasting:
         workspace.cache.forget(key)

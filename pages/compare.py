@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from awtsl_core.experiments.registry import method_version
 from awtsl_core.studies.comparison import Comparison
 from pages.widgets.common import frame, study_runs
 from pages.widgets.common.extraction import require_datasets
@@ -29,5 +30,5 @@ with st.container(key="explore"):
     with setup:
         plan = comparison.choose_emotions(plan, datasets)
     corpora = dict(zip(names, datasets, strict=True))
-    settings = *(dataset.fingerprint for dataset in datasets), repr(plan)
+    settings = *(dataset.fingerprint for dataset in datasets), repr(plan), *map(method_version, plan.methods)
     study_runs.show("compare", title, settings, lambda: Comparison(corpora, plan, library()), comparison.draw)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from awtsl_core.experiments.defaults import default_params
-from awtsl_core.methods import method_class
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.studies.trials import task_of
 from awtsl_core.studies.tuning import Tuning
@@ -43,5 +43,5 @@ with st.container(key="explore"):
     with st.sidebar:
         defaults = default_params(task, experiment.replace(params={}))
         base, axes, trials = search.choose_search(experiment, defaults)
-    settings = task.fingerprint, base.replace(emotions=task.classes), repr(axes), trials
+    settings = task.fingerprint, base.replace(emotions=task.classes).fingerprint, repr(axes), trials
     study_runs.show("tune", title, settings, lambda: Tuning(corpora, base, axes, trials), search.draw)

@@ -1,12 +1,17 @@
+import json
 import os
 import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
+from awtsl_core import features
+from awtsl_core.cli import main
 from awtsl_core.dataset import Dataset
+from awtsl_core.experiments import registry
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.task import make_task
@@ -23,6 +28,16 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("AWTSL_HOME", str(folder))
     monkeypatch.setattr(workspace, "chosen_model_folder", None)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def own_code(monkeypatch):
+    """What a test registers ends with it."""
+    for module in (registry, features):
+        monkeypatch.setattr(module, "_own", {})
+        monkeypatch.setattr(module, "_names", {})
+    monkeypatch.setattr(features, "_hub_models", [])
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.fixture(autouse=True)
@@ -85,3 +100,32 @@ def result_of(make_corpus):
         return evaluate(task, experiment)
 
     return result
+
+
+@pytest.fixture
+def corpora(make_corpus):
+    return {name: make_corpus(name, noise=1.5) for name in "abc"}
+
+
+@pytest.fixture
+def tables(corpora, tmp_path):
+    """The same corpora as files."""
+    for name, corpus in corpora.items():
+        table = pd.DataFrame(corpus.values, columns=corpus.columns)
+        table.assign(file=corpus.files, speaker=corpus.speakers, label=corpus.labels).to_csv(
+            tmp_path / f"{name}.csv", index=False
+        )
+    return [str(tmp_path / f"{name}.csv") for name in corpora]
+
+
+@pytest.fixture
+def awtsl(capsys):
+    """Runs a command that must succeed, in this process, and gives its JSON."""
+
+    def run(*words):
+        status = main([*map(str, words), "--json"])
+        output = capsys.readouterr()
+        assert status == 0, output.err
+        return json.loads(output.out)
+
+    return run

@@ -7,7 +7,8 @@ import pytest
 from awtsl_core import Experiment, load_dataset, run
 from awtsl_core.corpora.tables import write_table
 from awtsl_core.errors import Cancelled
-from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.experiments.registry import method_class
+from awtsl_core.methods import METHOD_NAMES
 from awtsl_core.runtime import jobs
 from awtsl_core.runtime.cache import Cache, digest
 

@@ -1,5 +1,7 @@
 """The Explore page without a browser, from the entry script."""
 
+from pathlib import Path
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -7,7 +9,8 @@ from awtsl_core.commands.app import app_script
 from awtsl_core.corpora.corpus import Reading
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables import write_table
-from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.experiments.registry import method_class, register_method
+from awtsl_core.methods import METHOD_NAMES
 
 TABS = ("Overview", "Inside", "Iterations", "Clips", "History", "Take away")
 
@@ -39,7 +42,7 @@ def test_every_method_has_its_sliders_and_scores(explore, name):
     assert faults(app) == []
     assert len(app.metric) == 3
     numbers = [param for param in method_class(name).parameters().values() if param.scale != "choice"]
-    assert len(app.select_slider) == len(numbers)
+    assert len(app.select_slider) == sum(not param.advanced for param in numbers)
 
 
 @pytest.mark.parametrize(
@@ -118,3 +121,19 @@ def test_a_value_that_followed_the_data_stands_once_it_is_edited_in_the_link(exp
     link = dict(explore().query_params)
     app = explore(**link | {"beta": "7.0", "emotion": ["anger", "fear"]})
     assert (app.select_slider[1].value, app.multiselect[0].value) == (7, ["anger", "fear"])
+
+
+def test_a_link_chooses_no_model_to_download_and_no_endless_fit_for_a_visitor(explore, monkeypatch):
+    assert "started with" in explore(features="hf:somebody/vast").warning[0].value
+    assert faults(app := explore(gamma="0", n_components="400", weighting="flat")) == [] and not app.warning
+    monkeypatch.setattr("pages.widgets.common.session.role", lambda: "visitor")
+    assert "at most 500" in explore(max_iter="1000000000").warning[0].value
+
+
+def test_an_edit_that_removes_a_parameter_keeps_the_page_working(explore, tmp_path):
+    source = (Path(__file__).parents[1] / "examples/subspace_alignment.py").read_text()
+    (file := tmp_path / "mine.py").write_text(source)
+    app = explore(method=register_method(f"{file}:SubspaceAlignment"), whitening="0.5")
+    file.write_text(source.replace("whitening", "power"))
+    assert faults(app.run()) == []
+    assert [slider.label for slider in app.select_slider] == ["w · power", "d · dimension"]

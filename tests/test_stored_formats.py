@@ -124,3 +124,11 @@ def test_a_link_opens_with_every_setting():
         "&emotion=anger&emotion=fear&method=tsnmf&lambda=3.0&n_components=9&max_iter=4&selected_by=circular"
     )
     assert from_query(parse_qs(link), Experiment("no", "link")) == [Experiment(**EXPERIMENT)]
+
+
+def test_the_first_releases_defaults_are_not_taken_for_weights_set_by_hand(tables, awtsl, tmp_path):
+    experiment = {"source": tables[:1], "target": tables[1], "method": "awtsl", "params": {"beta": 0.003}}
+    content = {"format": "awtsl-run", "version": 1, "experiment": experiment, "selected_by": "defaults"}
+    (file := tmp_path / "run.json").write_text(json.dumps(content))
+    assert awtsl("run", file)["selected_by"] == "defaults"
+    assert awtsl("run", file, "--set", "beta=0.002")["selected_by"] == "target-labels"

@@ -16,7 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="the name of a reverse proxy; repeatable"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    parser.add_argument("--model-dir", metavar="FOLDER", help="Whisper weights to use")
+    parser.add_argument("--model-dir", metavar="FOLDER", help="pretrained models to use")
+    for name, what in (("method", "a method"), ("features", "an extractor or hf: model")):
+        parser.add_argument(
+            f"--{name}",
+            action="append",
+            default=[],
+            metavar="FILE.py:Class",
+            help=f"offer {what} of your own; repeatable",
+        )
 
 
 def app_script() -> Path:
@@ -41,6 +49,14 @@ def streamlit_arguments(args: argparse.Namespace) -> list[str]:
 
 def run(args: argparse.Namespace) -> None:
     arguments = streamlit_arguments(args)
+    if args.method or args.features:
+        from awtsl_core.experiments.registry import register_method
+        from awtsl_core.features import register_features
+
+        for spec in args.method:
+            register_method(spec)
+        for spec in args.features:
+            register_features(spec)
     from streamlit.web.cli import main
 
     main(arguments, prog_name="streamlit")

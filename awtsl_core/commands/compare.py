@@ -10,7 +10,7 @@ from awtsl_core.commands import options, studying
 from awtsl_core.commands.output import Outputs, print_json, show
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import SEARCHES
-from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.experiments.registry import method_class
 
 if TYPE_CHECKING:
     from awtsl_core.studies.comparison import Plan
@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("corpora", nargs="+", metavar="CORPUS", help=f"{options.CORPUS_HELP}; two or more")
-    add("--methods", type=str.lower, metavar="A,B,C", help="or all; no adaptation is always included")
+    add(
+        "--methods",
+        action=options.Register,
+        metavar="A,B,C",
+        help="names, all, or FILE.py:Class; no adaptation is always included",
+    )
     add("--preset", type=str.lower, choices=["awtsl", "tsnmf"], help="that paper's experiment; other options change it")
     add("--select", type=str.lower, choices=["defaults", *SEARCHES], help="what chooses the weights; default: defaults")
     add("--metric", type=str.lower, choices=["uar", "accuracy"], help="default: uar")
@@ -62,7 +67,7 @@ def _plan(args: argparse.Namespace) -> "Plan":
     plan = Plan.of_paper(args.preset) if args.preset else Plan()
     given = {name: getattr(args, name) for name in ("select", "metric", "trials") if getattr(args, name) is not None}
     if args.methods is not None:
-        given["methods"] = METHOD_NAMES if args.methods == "all" else args.methods.replace(",", " ").split()
+        given["methods"] = args.methods
     setup = {**plan.setup, **options.given_settings(args)}
     plan = replace(plan, **given, paper_grids=args.grid == "paper" if args.grid else plan.paper_grids, setup=setup)
     if plan.select == "defaults" and (args.grid or args.trials is not None):

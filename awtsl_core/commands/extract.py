@@ -7,6 +7,7 @@ from pathlib import Path
 from awtsl_core.commands import options
 from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.features import uses_opensmile
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,5 +39,5 @@ def run(args: argparse.Namespace) -> None:
     for note in dataset.notes:
         tell(note)
     show(f"Wrote {clips:,} {'synthetic ' * dataset.synthetic}clips × {features:,} features to {args.output}.")
-    if dataset.features and not dataset.features.startswith("whisper"):
+    if uses_opensmile(dataset.features):
         tell(OPENSMILE_TERMS)

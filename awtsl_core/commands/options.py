@@ -4,19 +4,42 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
+from awtsl_core.commands.output import prints_to_stderr
 from awtsl_core.errors import InputError
-from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
-from awtsl_core.features import FEATURE_NAMES
-from awtsl_core.methods.normalization import NORMALIZATIONS
+from awtsl_core.experiments.experiment import PROTOCOLS, Experiment
+from awtsl_core.experiments.registry import register_method
+from awtsl_core.features import FEATURE_NAMES, register_features
+from awtsl_core.methods import CLASSIFIERS, METHOD_NAMES, NORMALIZATIONS
 
 _SETTINGS = ("method", "features", "normalize", "classifier", "protocol", "emotions", "seed", "max_clips")
 
 CORPUS_HELP = "a folder, a table, or a name such as demo-studio"
 
 
+class Register(argparse.Action):
+    """Load the code that an option names, and keep its name. Nothing else makes a command load a user's code."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        register = register_features if self.dest == "features" else register_method
+        with prints_to_stderr():
+            if self.dest != "methods":
+                setattr(namespace, self.dest, register(values.strip()))
+            else:
+                specs = [
+                    spec for part in values.split(",") for spec in ([part.strip()] if ":" in part else part.split())
+                ]
+                namespace.methods = [
+                    name for spec in specs for name in (METHOD_NAMES if spec.lower() == "all" else [register(spec)])
+                ]
+
+
 def add_feature_options(parser: argparse.ArgumentParser, default: str = Experiment.features) -> None:
-    parser.add_argument("--features", type=str.lower, choices=FEATURE_NAMES, help=f"default: {default}")
-    parser.add_argument("--model-dir", metavar="FOLDER", help="Whisper weights to use")
+    parser.add_argument(
+        "--features",
+        action=Register,
+        help=f"{', '.join(FEATURE_NAMES)}, hf:ORGANISATION/MODEL[:LAYERS] or FILE.py:Class; default: {default}",
+    )
+    parser.add_argument("--model-dir", metavar="FOLDER", help="pretrained models to use")
 
 
 def add_setup_options(parser: argparse.ArgumentParser, features: str = Experiment.features) -> None:
@@ -33,7 +56,11 @@ def add_setup_options(parser: argparse.ArgumentParser, features: str = Experimen
 
 
 def add_method_options(parser: argparse.ArgumentParser, default: str = Experiment.method) -> None:
-    parser.add_argument("--method", type=str.lower, help=f"see awtsl methods; default: {default}")
+    parser.add_argument(
+        "--method",
+        action=Register,
+        help=f"see awtsl methods; or your own, as FILE.py:Class or module:Class; default: {default}",
+    )
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a parameter; repeatable")
 
 

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from awtsl_core.errors import InputError
 from awtsl_core.runtime.jobs import Progress
+from awtsl_core.runtime.plugins import loaded_files
 from awtsl_core.runtime.saving import check_output, saving
 
 
@@ -28,10 +29,16 @@ def progress_bar(title: str = "Extracting", unit: str = "clip") -> Iterator[Prog
         bars[-1].update(done - bars[-1].n)
 
     try:
-        yield report
+        with prints_to_stderr():
+            yield report
     finally:
         for bar in bars:
             bar.close()
+
+
+def prints_to_stderr() -> AbstractContextManager[object]:
+    """Around a user's code, so that what it prints cannot get into the command's JSON or CSV."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -67,7 +74,9 @@ class Outputs:
         from awtsl_core.loading import files_read
 
         wanted = [path for path in paths if path is not None]
-        self.inputs = [*more_inputs, *files_read(corpora, features)] if any(map(Path.is_file, wanted)) else []
+        self.inputs = (
+            [*more_inputs, *loaded_files, *files_read(corpora, features)] if any(map(Path.is_file, wanted)) else []
+        )
         for place, path in enumerate(wanted):
             check_output(path, self.inputs)
             if path.resolve() in map(Path.resolve, wanted[:place]):

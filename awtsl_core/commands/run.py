@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from awtsl_core.commands import options
-from awtsl_core.commands.output import Outputs, print_json, progress_bar, show, tell
+from awtsl_core.commands.output import Outputs, print_json, prints_to_stderr, progress_bar, show, tell
 from awtsl_core.experiments.experiment import SEARCHES, Experiment
 
 
@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_setup_options(parser)
     parser.add_argument("--save", type=Path, metavar="FILE", help="write a run file, which awtsl run replays")
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a self-contained HTML report")
-    parser.add_argument("--selected-by", choices=SEARCHES, help="the search that chose these weights, as the app shows")
+    parser.add_argument(
+        "--selected-by", choices=("defaults", *SEARCHES), help="the search that chose these weights, as the app shows"
+    )
     parser.add_argument(
         "--search-id", default="", metavar="ID", help="ties that claim to the search's data and settings"
     )
@@ -43,7 +45,9 @@ def run(args: argparse.Namespace) -> None:
     if args.report:
         from awtsl_core.report.html import report_html
 
-        outputs.write(args.report, report_html([result]))
+        with prints_to_stderr():
+            page = report_html([result])
+        outputs.write(args.report, page)
     if args.json:
         print_json(summary.result_json(result))
     else:

@@ -2,16 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from awtsl_core.commands import options, studying
-from awtsl_core.commands.output import Outputs, print_json, show
+from awtsl_core.commands.output import Outputs, print_json, prints_to_stderr, show
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import SEARCHES, Experiment
 from awtsl_core.studies import grids
-
-if TYPE_CHECKING:
-    from awtsl_core.studies.tuning import Tuning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from awtsl_core.report.study_files import trials_csv
+    from awtsl_core.report.study_files import choices_text, trials_csv
     from awtsl_core.report.summary import result_json, result_text
     from awtsl_core.studies.tuning import Tuning
 
@@ -40,10 +37,12 @@ def run(args: argparse.Namespace) -> None:
     axes = _axes(args, experiment)
     outputs = Outputs([args.output], [*args.source, args.target], experiment.features)
     corpora = studying.load_corpora([*experiment.source, experiment.target], experiment.features)
-    tuning = Tuning(corpora, experiment, axes, grids.DEFAULT_TRIALS if args.trials is None else args.trials)
+    with prints_to_stderr():
+        tuning = Tuning(corpora, experiment, axes, grids.DEFAULT_TRIALS if args.trials is None else args.trials)
     tuning.check_select(args.select)
     studying.run_study(tuning, args)
-    result = tuning.result(args.select)
+    with prints_to_stderr():
+        result = tuning.result(args.select)
     if args.output:
         outputs.write(args.output, trials_csv(tuning))
     if args.json:
@@ -51,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         choices = {select: trial for trial in trials for select in trial["chosen_by"]}
         print_json(result_json(result) | {"choices": choices, "trials": trials})
     else:
-        show(f"{result_text(result)}\n\n{_choices_text(tuning)}")
+        show(f"{result_text(result)}\n\n{choices_text(tuning)}")
 
 
 def _axes(args: argparse.Namespace, experiment: Experiment) -> dict[str, Any]:
@@ -66,16 +65,3 @@ def _axes(args: argparse.Namespace, experiment: Experiment) -> dict[str, Any]:
     if grid and not axes and not swept:
         raise InputError("--set holds every weight of the paper's grid, so there is nothing to sweep.")
     return axes | {name: values.replace(",", " ").split() or None for name, values in swept.items()}
-
-
-def _choices_text(tuning: "Tuning") -> str:
-    from awtsl_core.report.summary import describe_params
-    from awtsl_core.studies.search import CHOICES
-
-    records, lines = tuning.records(), []
-    for select, title in CHOICES.items():
-        for trial in (trial for trial in records if select in trial["chosen_by"]):
-            uar = "" if trial["uar"] is None else f"UAR {100 * trial['uar']:5.1f}   "
-            weights = describe_params(tuning.experiment.method, trial["params"])
-            lines.append(f"  {title:<38} {uar}circular {100 * trial['circular']:4.1f}   {weights}")
-    return "\n".join([f"Of {len(records)} trials:", *lines, *tuning.problems()])

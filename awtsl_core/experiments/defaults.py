@@ -1,9 +1,9 @@
 """The values that an experiment leaves to the defaults."""
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.splits import make_split
 from awtsl_core.experiments.task import Task
-from awtsl_core.methods import method_class
 from awtsl_core.methods.base import Method
 from awtsl_core.methods.params import Value
 from awtsl_core.runtime.workspace import workspace
@@ -23,7 +23,7 @@ def pin(task: Task, experiment: Experiment) -> Experiment:
 def default_params(task: Task, experiment: Experiment) -> dict[str, Value]:
     """Every parameter's default on this task. One that follows the data may follow the experiment's dimension too."""
     kind = method_class(experiment.method)
-    fixed = {name: param.default for name, param in kind.parameters().items() if param.default is not None}
+    fixed = kind.defaults()
     if len(fixed) == len(kind.parameters()):
         return fixed
     size = {name: experiment.params.get(name, value) for name, value in fixed.items() if name == "n_components"}
@@ -33,4 +33,4 @@ def default_params(task: Task, experiment: Experiment) -> dict[str, Value]:
         split = make_split(task, *setting)
         return make_method(experiment.restate(params=size)).resolve_params(split.Xs, split.ys, split.Xt) | fixed
 
-    return dict(workspace.cache.get(("defaults", task.fingerprint, kind.name, setting, *size.values()), resolve))
+    return dict(workspace.cache.get(("defaults", task.fingerprint, kind, setting, *size.values()), resolve))

@@ -24,7 +24,9 @@ def unadapted_predictions(task: Task, experiment: Experiment) -> np.ndarray:
         predicted = np.empty(len(task.target), np.array(task.classes).dtype)
         for fold in range(count_splits(experiment.protocol)):
             split = make_split(task, *setting, fold)
-            predicted[split.asked] = SUPERVISED[classifier](split.Xs, split.ys, split.X_target[split.asked]).labels
+            predicted[split.asked] = (
+                SUPERVISED[classifier](split.Xs, split.ys).predict(split.X_target[split.asked]).labels
+            )
         return predicted
 
     return workspace.cache.get(("unadapted", task.fingerprint, classifier, setting), predict)
@@ -55,5 +57,5 @@ def _cross_validate(task: Task, normalize: str, classifier: str, seed: int) -> S
     for train, test in folds:
         if len(set(labels[train])) < 2:
             return None
-        predicted[test] = SUPERVISED[classifier](X[train], labels[train], X[test]).labels
+        predicted[test] = SUPERVISED[classifier](X[train], labels[train]).predict(X[test]).labels
     return score(labels, predicted, task.classes, speakers)

@@ -13,22 +13,32 @@ from awtsl_core.experiments.splits import Split, make_split
 from awtsl_core.experiments.task import Task
 from awtsl_core.methods.base import Method
 from awtsl_core.methods.params import Value
-from awtsl_core.runtime.cache import digest
 
 SYNTHETIC = "The demo voices are synthetic: these scores say nothing about real speech."
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Every score is None when the target has no labels.
+    """One experiment's fit, predictions and scores. Every score is None when the target has no labels.
 
-    Attributes:
+    Args:
         experiment: With every parameter and emotion written out, so that it repeats this run whatever the defaults.
+        task: The clips that were used, as `task.source` and `task.target`.
         method: The fitted method. Under `holdout` it is the first fifth's, as are its curves and `embedding`.
         predicted, confidence: One for each of `task.target`'s clips.
         fit_seconds: The method's whole fit, initialisation included, summed over the fifths.
-        selected_by: A key of `SELECTIONS`.
+        selected_by: What chose the weights: "defaults", "circular", "hand" or "target-labels".
+        notes: Sentences to read beside the score.
         saturated: The weights for which any higher value gives these same predictions.
+        fingerprint: Changes with the data, the settings and the source of a user's own method.
+
+    Returns:
+        A result whose `score`, `unadapted` and `within_target` have `uar`, `interval`, `accuracy` and `confusion`.
+
+    Example:
+        >>> result = run(Experiment("demo-studio", "demo-room", method="pca"))
+        >>> result.score.confusion.shape, len(result.predicted)
+        ((5, 5), 180)
     """
 
     experiment: Experiment
@@ -40,10 +50,11 @@ class Result:
     selected_by: str
     notes: tuple[str, ...]
     saturated: frozenset[str]
+    fingerprint: str
 
-    @cached_property
-    def fingerprint(self) -> str:
-        return digest(self.task.fingerprint, self.experiment)
+    def __repr__(self) -> str:
+        score = f"UAR {100 * self.score.uar:.1f}" if self.score else "no labels to score"
+        return f"<Result: {self.method.title}, {self.task.source.name} → {self.task.target.name}, {score}>"
 
     @property
     def params(self) -> dict[str, Value]:

@@ -2,25 +2,25 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from awtsl_core.experiments.defaults import make_method, pin
 from awtsl_core.experiments.experiment import Experiment
-from awtsl_core.experiments.result import Result, embed_target
+from awtsl_core.experiments.registry import method_class
+from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.selection import selected_by
 from awtsl_core.experiments.splits import Split, count_splits, make_split
 from awtsl_core.experiments.task import Task, make_task
-from awtsl_core.methods import method_class
-from awtsl_core.methods.base import Callback, Method
-from awtsl_core.methods.classifiers import SUPERVISED, Predictions, most_probable
-from awtsl_core.methods.linalg import unit_rows
+from awtsl_core.methods.base import Method
+from awtsl_core.methods.classifiers import Labeller, Predictions
+from awtsl_core.methods.estimator import Callback
+from awtsl_core.runtime.cache import digest
 from awtsl_core.runtime.jobs import Progress, no_progress
 
 if TYPE_CHECKING:
     from awtsl_core.corpora.library import Library
-    from awtsl_core.methods.selftrain import SelfTraining
 
 
 def run(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Result:
@@ -43,7 +43,7 @@ def load_task(
     from awtsl_core.loading import load_dataset  # workers that only evaluate need no audio libraries
 
     *sources, target = (
-        load_dataset(corpus, experiment.features, library=library, progress=progress)
+        experiment.data.get(corpus) or load_dataset(corpus, experiment.features, library=library, progress=progress)
         for corpus in (*experiment.source, experiment.target)
     )
     if unlabelled:
@@ -76,7 +76,8 @@ def evaluate(task: Task, experiment: Experiment, callback: Callback | None = Non
         notes.append(f"Every target clip was given the same label, {predicted[0]}: this set-up tells none apart.")
     if (chosen_by := selected_by(task, pinned)) != pinned.selected_by:
         pinned = pinned.replace(selected_by="")  # a claim that no longer holds must not reach a link or a run file
-    return Result(pinned, task, shown, predicted, confidence, seconds, chosen_by, tuple(notes), saturated)
+    fingerprint = digest(task.fingerprint, pinned.fingerprint)
+    return Result(pinned, task, shown, predicted, confidence, seconds, chosen_by, tuple(notes), saturated, fingerprint)
 
 
 def fit(method: Method, split: Split, callback: Callback | None = None) -> Method:
@@ -84,7 +85,7 @@ def fit(method: Method, split: Split, callback: Callback | None = None) -> Metho
         split.Xs,
         split.ys,
         split.Xt,
-        source_speakers=split.source_speakers,
+        speakers=split.source_speakers,
         target_speakers=split.target_speakers[split.seen],
         callback=callback,
     )
@@ -92,14 +93,7 @@ def fit(method: Method, split: Split, callback: Callback | None = None) -> Metho
 
 def classify(method: Method, split: Split, classifier: str) -> Predictions:
     """Label the clips that this split asks about."""
-    embedded = embed_target(method, split)
-    if method.classifies:
-        return most_probable(method.classes_, cast("SelfTraining", method).probabilities(embedded[split.asked]))
-    if classifier in SUPERVISED:
-        return SUPERVISED[classifier](method.source_embedding_, split.ys, embedded[split.asked])
-    subspace = replace(split, Xs=unit_rows(method.source_embedding_), X_target=unit_rows(embedded))
-    return classify(
-        fit(method_class(classifier)(random_state=method.random_state, memory=method.memory), subspace),
-        subspace,
-        classifier,
-    )
+    labeller = Labeller(method, classifier, split.ys, split.source_speakers, split.target_speakers[split.seen])
+    if split.seen.all():
+        return labeller.label_fitted()
+    return labeller.label_new(split.X_target[split.asked], split.target_speakers[split.asked])

@@ -53,14 +53,13 @@ def make_split(task: Task, normalize: str, protocol: str = "whole", seed: int = 
 
 def _normalized(task: Task, normalize: str, seen: np.ndarray) -> Split:
     source, target = task.source, task.target
-    normalizer = Normalizer(normalize)
-    normalizer.fit(source.values, source.labels, source.speakers, target.values[seen], target.speakers[seen])
-    return Split(
-        normalizer.source(source.values, source.speakers),
+    normalizer = Normalizer(normalize).fit(
+        source.values,
         source.labels,
-        source.speakers,
-        normalizer.target(target.values, target.speakers),
-        target.speakers,
-        seen,
-        tuple(normalizer.notes_),
+        target.values[seen],
+        speakers=source.speakers,
+        target_speakers=target.speakers[seen],
     )
+    Xs = normalizer.transform(source.values, source.speakers, corpus="source")
+    X_target = normalizer.transform(target.values, target.speakers)
+    return Split(Xs, source.labels, source.speakers, X_target, target.speakers, seen, tuple(normalizer.notes_))

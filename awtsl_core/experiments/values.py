@@ -1,6 +1,7 @@
 """Hyperparameter values for people: the round ones that sliders and searches offer, and how one is written."""
 
 import math
+from collections.abc import Iterable
 
 from awtsl_core.methods.params import Param, Value
 
@@ -26,3 +27,8 @@ def show_value(value: Value) -> str:
         lead, power = f"{value:.3e}".split("e")
         return f"{float(lead):g}e{int(power)}"
     return value if isinstance(value, str) else f"{value:g}"
+
+
+def in_order(values: Iterable[Value]) -> list[Value]:
+    """Numbers first, then words: another library's parameter may take either."""
+    return sorted(values, key=lambda value: (isinstance(value, str), value))

@@ -14,7 +14,7 @@ import numpy as np
 
 from awtsl_core.audio import READER_VERSION, SAMPLE_RATE, read_audio
 from awtsl_core.blas import one_blas_thread
-from awtsl_core.errors import ExtractorError, InputError, StorageError, UnreadableError
+from awtsl_core.errors import ExtractorError, InputError, PluginError, StorageError, UnreadableError
 from awtsl_core.features import Extractor, get_extractor
 from awtsl_core.features.migration import is_whole
 from awtsl_core.runtime.cache import Cache, digest
@@ -176,6 +176,8 @@ class _Batch:
                 self._settled[index] = self._recent.get(content, lambda: self._vector(signal, content, extractor))
         except StorageError:
             raise
+        except PluginError as error:
+            raise PluginError(f"{error} The clip was {path.name}; the finished clips are kept.") from error.__cause__
         except InputError as error:
             self._settled[index] = type(error)(str(error))  # a copy, since the traceback holds on to the signal
         except (ExtractorError, MemoryError) as error:

@@ -118,8 +118,8 @@ class Whisper:
             return Path(hf_hub_download(self._repository, _FILE, revision=revision, token=False, force_download=again))
         except Exception as error:  # the hub's client passes on those of its transports, which share no base class
             raise InputError(
-                f"The weights of {self.name} ({size}) could not be downloaded ({_cause(error)}); try again later, "
-                f"name a folder that holds its {_FILE} with --model-dir, or use --features is10."
+                f"The weights of {self.name} ({size}) could not be downloaded ({download_failure(error)}); try again "
+                f"later, name a folder that holds its {_FILE} with --model-dir, or use --features is10."
             ) from error
 
     def _read(self, file: Path) -> Encoder:
@@ -141,10 +141,10 @@ class Whisper:
             ) from error
 
 
-def _cause(error: BaseException) -> str:
+def download_failure(error: BaseException) -> str:
     """The hub's client wraps a refusal in errors of its own, so its status may lie further down the chain."""
     if status := getattr(getattr(error, "response", None), "status_code", None):
         return f"Hugging Face answered {status}"
     if error.__cause__ and hasattr(error.__cause__, "response"):
-        return _cause(error.__cause__)
+        return download_failure(error.__cause__)
     return getattr(error, "strerror", None) or "no answer from Hugging Face; check the network"

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from awtsl_core.lessons.sweep import HEIGHT, enlarge_points
 from awtsl_core.methods.awtsl import AWTSL
-from awtsl_core.methods.base import Domains, Step
+from awtsl_core.methods.estimator import Domains, Step
 from awtsl_core.methods.linalg import row_norms
 from awtsl_core.methods.principal import principal_axes
 from awtsl_core.report.plots.canvas import HIDDEN_AXIS, LEGEND_BELOW, Spec, figure, heading

@@ -1,15 +1,7 @@
-"""The methods, one file each, and their registry."""
-
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from awtsl_core.errors import InputError
-
-if TYPE_CHECKING:
-    from awtsl_core.methods.base import Method
+"""The methods, one file each, with the normaliser and the classifiers. This module imports none of them."""
 
 #: Name → "module.Class", in the order that menus show them.
-_REGISTRY = {
+BUILT_IN = {
     "awtsl": "awtsl.AWTSL",
     "tsnmf": "tsnmf.TSNMF",
     "none": "none.NoAdaptation",
@@ -31,12 +23,6 @@ _REGISTRY = {
     "coral": "coral.CORAL",
 }
 
-METHOD_NAMES = tuple(_REGISTRY)
-
-
-def method_class(name: str) -> "type[Method]":
-    """The method of that name. Only its own module is imported, which keeps start-up short."""
-    if name not in _REGISTRY:
-        raise InputError(f"There is no method '{name}'; choose from {', '.join(METHOD_NAMES)}.")
-    module, attribute = _REGISTRY[name].split(".")
-    return getattr(import_module(f"{__name__}.{module}"), attribute)
+METHOD_NAMES = tuple(BUILT_IN)
+NORMALIZATIONS = ("speaker", "corpus", "pooled", "source")
+CLASSIFIERS = ("svm", "1nn", "selftrain")

@@ -7,9 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from awtsl_core.methods import awtsl_steps as steps
-from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import row_norms, squared_norm, symmetric_power
-from awtsl_core.methods.params import Value, count, weight
+from awtsl_core.methods.params import Value, choice, count, tolerance, weight
 from awtsl_core.methods.principal import principal_axes
 
 #: ADMM's penalty μ, in units of 1/d, which is the mean entry of W: its start, growth and cap.
@@ -24,12 +25,27 @@ BETA_SHARE = 0.7
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class AWTSL(Method):
-    """Minimises the paper's Eq. (5) by its five ADMM steps. With samples as columns, as there,
+    """Finds a subspace, from few features, in which a few source clips rebuild every target clip.
+
+    Minimises the paper's Eq. (5) by its five ADMM steps. With samples as columns, as there,
 
         min ‖W^½ ⊙ (PᵀXt − PᵀXsZ)‖² + α‖W‖² + β‖Z‖₂,₁ + γ‖P‖₂,₁
         s.t. W ≥ 0,  Wᵀ1 = 1,  Z ≥ 0,  PᵀXHXᵀP = I
 
     `docs/methods.md` lists where the steps depart from the printed ones, and why.
+
+    Args:
+        alpha: How evenly a target clip trusts the dimensions: higher is flatter.
+        beta: How few source clips rebuild the target. The default follows the corpora's sizes.
+        gamma: How few acoustic features the projection draws on.
+        n_components: Dimensions of the common subspace.
+        max_iter: Rounds of the five ADMM steps.
+        tol: Stop when an iteration changes the objective by less than this share.
+        weighting: flat holds W at 1/d, so that α plays no part.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
 
     Attributes:
         P_: m × d, the projection.
@@ -38,6 +54,12 @@ class AWTSL(Method):
         E_: d × nt, ADMM's copy of the reconstruction error, from which W is set.
         start_norms_: The lengths of P's rows at the start.
         components_: m × d, P with the subspace's variance given back. This is what embeds.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(AWTSL(gamma=0, weighting="flat"))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 100)
     """
 
     name = "awtsl"
@@ -64,6 +86,10 @@ class AWTSL(Method):
     gamma: float = weight(2e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.")
     n_components: int = count(100, "d", 2, 300, "Dimensions of the common subspace.")
     max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.")
+    tol: float = tolerance(0.0)
+    weighting: str = choice(
+        "adaptive", "W", ("adaptive", "flat"), "flat holds W at 1/d, so that α plays no part.", advanced=True
+    )
 
     def _automatic(self, data: Domains) -> dict[str, Value]:
         """β is a share of the value that would hold Z at zero, as a lasso's weight often is."""
@@ -92,7 +118,7 @@ class AWTSL(Method):
         C = np.zeros_like(E)
         self.saturated_ = {"beta"}
         for done, mu in enumerate(self._penalties(len(singular))):
-            W = steps.update_w(E, alpha)
+            W = np.full_like(E, 1 / E.shape[1]) if self._flat else steps.update_w(E, alpha)
             E = steps.update_e(error + C / mu, W, mu)
             T = E - C / mu
             reconstruction.step(projection.Y[: data.ns], error - T, beta / mu)
@@ -103,10 +129,19 @@ class AWTSL(Method):
 
             self.P_, self.Z_, self.W_, self.E_, self._Y = projection.P, reconstruction.Z, W.T, E.T, projection.Y
             yield self._measure(error, reconstruction.norms, projection.norms)
+            if self.tol and self._converged():
+                break
         self._note_idle_blocks()
 
-    def _penalties(self, d: int) -> list[float]:
-        return [min(MU_START * RHO**step, MU_MAX) / d for step in range(self.max_iter)]
+    @property
+    def _flat(self) -> bool:
+        return self.params_["weighting"] == "flat"
+
+    def _penalties(self, d: int) -> Iterator[float]:
+        mu = MU_START
+        for _ in range(self.max_iter):
+            yield mu / d
+            mu = min(RHO * mu, MU_MAX)
 
     def _measure(self, error: np.ndarray, z_norms: np.ndarray, p_norms: np.ndarray) -> Terms:
         """Eq. (5) at the current P, Z and W, and how far ADMM's E still is from the error that it stands for."""
@@ -126,7 +161,7 @@ class AWTSL(Method):
                 "β has switched the reconstruction off: Z = 0, so no source clip rebuilds any target clip. "
                 "Lower β to switch it on."
             )
-        if len(self.W_) > 1 and np.ptp(self.W_) * len(self.W_) < 0.02:
+        if not self._flat and len(self.W_) > 1 and np.ptp(self.W_) * len(self.W_) < 0.02:
             self.notes_.append("α has switched the adaptive weights off: W is flat, so every dimension counts alike.")
 
     def _embed(self, data: Domains) -> np.ndarray:

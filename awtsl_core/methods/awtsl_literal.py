@@ -7,7 +7,8 @@ import numpy as np
 
 from awtsl_core.errors import InputError
 from awtsl_core.methods.awtsl import AWTSL
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import row_norms, symmetric_power
 from awtsl_core.methods.params import weight
 
@@ -20,10 +21,32 @@ COLLAPSED = 1e-120
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LiteralAWTSL(AWTSL):
-    """Eqs. (11) to (23), samples as columns, with only the repairs that they need in order to run.
+    """The AWTSL paper's update equations as printed. They do not keep its constraints, and P shrinks away.
+
+    Eqs. (11) to (23), samples as columns, with only the repairs that they need in order to run.
 
     Those are: no −E in Eq. (14)'s G; Xt and Xs for X in Eq. (22); plain row norms in A and B; Z clipped at zero.
     Nothing holds PᵀXHXᵀP = I or W's sums, so this does not solve Eq. (5), and P is whitened before it embeds.
+
+    Args:
+        alpha: How flat W is kept. Eq. (11) divides by it.
+        beta: How few source clips rebuild the target. The default follows the corpora's sizes.
+        gamma: How few acoustic features the projection draws on.
+        phi: The ridge that Eq. (21) puts in place of the constraint on P.
+        n_components: Dimensions of the common subspace.
+        max_iter: Rounds of the five ADMM steps.
+        tol: Stop when an iteration changes the objective by less than this share.
+        weighting: flat holds W at 1/d, so that α plays no part.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(LiteralAWTSL(max_iter=2))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 100)
     """
 
     name = "awtsl-literal"
@@ -31,6 +54,7 @@ class LiteralAWTSL(AWTSL):
     summary = "The AWTSL paper's update equations as printed. They do not keep its constraints, and P shrinks away."
     max_clips = 3_000
 
+    alpha: float = weight(AWTSL.alpha, "α", 1e-5, 1e4, "How flat W is kept. Eq. (11) divides by it.", zero=False)
     phi: float = weight(1.0, "φ", 1e-4, 1e4, "The ridge that Eq. (21) puts in place of the constraint on P.")
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
@@ -43,17 +67,18 @@ class LiteralAWTSL(AWTSL):
         for mu in self._penalties(d):
             F = E * E
             W = np.maximum(1 / d + F.sum(axis=0) / (d * alpha) - F / alpha, 0)  # (11), (12)
+            W = np.full_like(W, 1 / d) if self._flat else W
             Ys, Yt = P.T @ Xs, P.T @ Xt
             E = mu * (Yt - Ys @ Z + C / mu) / (mu + 2 * W)  # (15)
-            Z = np.maximum(_solve(beta * B + mu * Ys.T @ Ys, mu * Ys.T @ (Yt - E + C / mu)), 0)  # (18)
+            Z = np.maximum(np.linalg.solve(beta * B + mu * Ys.T @ Ys, mu * Ys.T @ (Yt - E + C / mu)), 0)  # (18)
             A, B, V = _reweighting(P), _reweighting(Z), Xt - Xs @ Z
-            P = _solve(gamma * A + mu * (V @ V.T) + self.phi * XHX, mu * V @ (E - C / mu).T)  # (21)
+            P = np.linalg.solve(gamma * A + mu * (V @ V.T) + self.phi * XHX, mu * V @ (E - C / mu).T)  # (21)
             error = P.T @ V
             C = C + mu * (error - E)  # (22)
 
             self.P_, self.Z_, self.W_, self.E_, self._Y = P, Z, W, E, X.T @ P
             yield self._measure(error.T, row_norms(Z), row_norms(P))
-            if np.abs(P).max() < COLLAPSED:
+            if np.abs(P).max() < COLLAPSED or (self.tol and self._converged()):
                 self.stop_reason_ = "converged"
                 break
         self.notes_.append(
@@ -72,10 +97,3 @@ class LiteralAWTSL(AWTSL):
 
 def _reweighting(M: np.ndarray) -> np.ndarray:
     return np.diag(1 / (2 * row_norms(M) + FLOOR))
-
-
-def _solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
-    try:
-        return np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
-        raise InputError("The printed steps meet a singular matrix with these weights; raise β or γ.") from None

@@ -28,6 +28,8 @@ def project_rows_onto_simplex(V: np.ndarray) -> np.ndarray:
 
 def update_w(E: np.ndarray, alpha: float) -> np.ndarray:
     """Step 1: minimise Σ W·E² + α‖W‖² with each clip's weights on the simplex."""
+    if alpha < 1e-20:  # the limit: all of a clip's weight on its smallest error
+        return np.eye(E.shape[1], dtype=E.dtype)[np.abs(E).argmin(axis=1)]
     return project_rows_onto_simplex(E * E * (-0.5 / alpha))
 
 
@@ -76,7 +78,7 @@ class Reconstruction:
         np.maximum(Z, 0, out=Z)
         lengths = row_norms(Z)
         self.norms = np.maximum(lengths - threshold, 0)
-        Z *= (self.norms / np.maximum(lengths, threshold))[:, None]
+        Z *= (self.norms / np.maximum(lengths, np.finfo(Z.dtype).tiny))[:, None]
         self.Z, self._before, self._spare = Z, self.Z, ahead
 
 

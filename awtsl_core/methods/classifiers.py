@@ -2,55 +2,121 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.svm import SVC
 
+from awtsl_core.errors import InputError
+from awtsl_core.methods.base import Method
+from awtsl_core.methods.estimator import Side
 from awtsl_core.methods.linalg import unit_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    labels: np.ndarray
-    confidence: np.ndarray  #: from 0 to 1
+    classes: np.ndarray
+    probabilities: np.ndarray  #: clips × classes
+    chosen: np.ndarray  #: for each clip, an index into `classes`
+
+    @classmethod
+    def most_probable(cls, classes: np.ndarray, probabilities: np.ndarray) -> Self:
+        return cls(classes, probabilities, probabilities.argmax(axis=1))
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.classes[self.chosen]
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.probabilities[np.arange(len(self.chosen)), self.chosen]
 
 
-def svm(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
+class LinearSVM:
     """LIBSVM's linear machine, as the papers' group uses: one against one, C = 1, classes weighted alike.
 
-    The confidence couples the pairwise margins. It ranks clips, and is not calibrated.
+    The probabilities couple the pairwise margins. They rank clips, and are not calibrated.
     """
-    train, test = unit_rows(train), unit_rows(test)
-    classes, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    weights = len(labels) / (len(classes) * sizes)
-    margins = np.zeros((len(test), len(classes), len(classes)))
-    # Pair by pair, so that only one pair's kernel is ever in memory, and the test clips need none.
-    for first, second in combinations(range(len(classes)), 2):
-        rows = (codes == first) | (codes == second)
-        pair = train[rows].astype(float)
-        # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
-        machine = SVC(kernel="precomputed", class_weight={1: weights[first], 0: weights[second]}, tol=1e-6)
-        machine.fit(pair @ pair.T, (codes[rows] == first).astype(int))
-        normal = machine.dual_coef_[0] @ pair[machine.support_]
-        margins[:, first, second] = test @ normal.astype(test.dtype) + machine.intercept_[0]
-    margins -= margins.transpose(0, 2, 1)
-    odds = 1 / np.exp(-2 * margins.clip(-30, 30)).sum(axis=2)
-    probabilities = odds / odds.sum(axis=1, keepdims=True)
-    best = ((margins > 0).sum(axis=2) + probabilities).argmax(axis=1)  # by votes, and ties by the margins
-    return Predictions(classes[best], probabilities[np.arange(len(test)), best])
+
+    def __init__(self, train: np.ndarray, labels: np.ndarray, clip_weights: np.ndarray | None = None) -> None:
+        train = unit_rows(train)
+        self._classes, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        weights = (len(labels) / (len(sizes) * sizes))[codes]
+        if clip_weights is not None:
+            weights *= np.maximum(clip_weights / clip_weights.mean(), 1e-9)  # LIBSVM drops rows of weight 0
+        self._planes = {}
+        # Pair by pair, so that only one pair's kernel is ever in memory, and the test clips need none.
+        for first, second in combinations(range(len(sizes)), 2):
+            rows = (codes == first) | (codes == second)
+            pair = train[rows].astype(float)
+            # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
+            machine = SVC(kernel="precomputed", tol=1e-6).fit(pair @ pair.T, codes[rows] == first, weights[rows])
+            self._planes[first, second] = machine.dual_coef_[0] @ pair[machine.support_], machine.intercept_[0]
+
+    def predict(self, test: np.ndarray) -> Predictions:
+        test = unit_rows(test)
+        margins = np.zeros((len(test), len(self._classes), len(self._classes)))
+        for (first, second), (normal, intercept) in self._planes.items():
+            margins[:, first, second] = test @ normal.astype(test.dtype) + intercept
+        margins -= margins.transpose(0, 2, 1)
+        odds = 1 / np.exp(-2 * margins.clip(-30, 30)).sum(axis=2)
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
+        votes = (margins > 0).sum(axis=2) + probabilities  # the margins break ties
+        return Predictions(self._classes, probabilities, votes.argmax(axis=1))
 
 
-def nearest_neighbour(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> Predictions:
-    """The confidence says how far the nearest class's clip stands out from the others'. It is not calibrated."""
-    classes = np.unique(labels)
-    train, test = unit_rows(train), unit_rows(test)
-    nearness = np.column_stack([(test @ train[labels == label].T).max(axis=1) for label in classes])
-    return most_probable(classes, softmax(nearness / (nearness.std(axis=1).mean() or 1), axis=1))
+class NearestNeighbour:
+    """The probabilities say how far the nearest class's clip stands out from the others'. They are not calibrated."""
+
+    def __init__(self, train: np.ndarray, labels: np.ndarray) -> None:
+        self._classes = np.unique(labels)
+        self._train = [unit_rows(train[labels == label]) for label in self._classes]
+
+    def predict(self, test: np.ndarray) -> Predictions:
+        test = unit_rows(test)
+        nearness = np.column_stack([(test @ train.T).max(axis=1) for train in self._train])
+        return Predictions.most_probable(self._classes, softmax(nearness / (nearness.std(axis=1).mean() or 1), axis=1))
 
 
-def most_probable(classes: np.ndarray, probabilities: np.ndarray) -> Predictions:
-    return Predictions(classes[probabilities.argmax(axis=1)], probabilities.max(axis=1))
+SUPERVISED: dict[str, type[LinearSVM] | type[NearestNeighbour]] = {"svm": LinearSVM, "1nn": NearestNeighbour}
 
 
-SUPERVISED = {"svm": svm, "1nn": nearest_neighbour}
+class Labeller:
+    """A fitted method, followed by one of `CLASSIFIERS` unless it labels clips itself."""
+
+    def __init__(
+        self, method: Method, classifier: str, ys: np.ndarray, source_speakers: np.ndarray, target_speakers: np.ndarray
+    ) -> None:
+        self._methods = [method]
+        self._classifier: LinearSVM | NearestNeighbour
+        if method.classifies:
+            return
+        if classifier == "svm":
+            self._classifier = LinearSVM(method.source_embedding_, ys, method.source_weights_)
+        elif method.source_weights_ is not None:
+            raise InputError("This method weights the source's clips, which only the classifier svm can use.")
+        elif classifier == "1nn":
+            self._classifier = NearestNeighbour(method.source_embedding_, ys)
+        else:
+            from awtsl_core.methods.selftrain import SelfTraining
+
+            Xs, Xt = unit_rows(method.source_embedding_), unit_rows(method.target_embedding_)
+            second = SelfTraining(random_state=method.random_state, memory=method.memory)
+            self._methods.append(second.fit(Xs, ys, Xt, speakers=source_speakers, target_speakers=target_speakers))
+
+    def label_fitted(self) -> Predictions:
+        """The target clips that were in the fit."""
+        return self._label(self._methods[-1].target_embedding_)
+
+    def label_new(self, X: np.ndarray, speakers: np.ndarray, corpus: Side = "target") -> Predictions:
+        """Other clips, as normalised features."""
+        for index, method in enumerate(self._methods):
+            X = method.transform(unit_rows(X) if index else X, speakers, corpus=corpus)
+        return self._label(X)
+
+    def _label(self, embedding: np.ndarray) -> Predictions:
+        last = self._methods[-1]
+        if last.classifies:
+            return Predictions.most_probable(last.classes_, last.probabilities(embedding))
+        return self._classifier.predict(embedding)

@@ -7,23 +7,45 @@ from typing import ClassVar
 import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
 from awtsl_core.methods.eigen import leading
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.graphs import connected, incidence, neighbour_graph
 from awtsl_core.methods.linalg import fix_signs, mmd_vector, squared_norm
-from awtsl_core.methods.params import weight
+from awtsl_core.methods.params import tolerance, weight
 from awtsl_core.methods.subspace import Subspace, dimensions, neighbours, pca_first, rounds, summed
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DR(Subspace):
-    """The semidefinite programme over a kernel K, with K = YYᵀ and its distance constraints as a penalty.
+    """Unfolds the clips and draws the corpora's means together, while neighbours keep their distances.
+
+    The semidefinite programme over a kernel K, with K = YYᵀ and its distance constraints as a penalty.
 
     Y starts at the principal components, where every constraint holds, and moves by conjugate gradients. Along a line
     the objective is a quartic, so each step is exact. An unseen clip moves as its nearest fitted clips did.
 
+    Args:
+        lam: How hard the clips are pulled apart.
+        rho: How firmly neighbours keep their distances.
+        n_components: Dimensions of the common subspace.
+        n_neighbors: Nearest clips that each clip is linked to.
+        pca_components: Principal components of both corpora that the method works on.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when an iteration changes the objective by less than this share.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
     Attributes:
         points_: Y, one row a fitted clip. The embedding is its first principal components.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(DR(max_iter=5))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 50)
     """
 
     name = "dr"
@@ -37,12 +59,13 @@ class DR(Subspace):
     reconstruction = True
     max_clips = 7_500
 
-    lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.", zero=True)
-    rho: float = weight(100.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.")
+    lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.")
+    rho: float = weight(100.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.", zero=False)
     n_components: int = dimensions(50)
     n_neighbors: int = neighbours(20)
     pca_components: int = pca_first(100)
     max_iter: int = rounds(50, 500)
+    tol: float = tolerance(1e-6)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         self._start = Y = self._reduce(data)

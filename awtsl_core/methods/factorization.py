@@ -16,15 +16,14 @@ from typing import ClassVar
 import numpy as np
 import scipy.optimize
 
-from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.errors import InputError
+from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import leading_directions, row_norms, symmetric_power, unit_rows
-from awtsl_core.methods.params import count
+from awtsl_core.methods.params import count, tolerance
 
 #: Standard scores are clipped here before they are mapped onto [0, 1].
 CLIP = 3
-
-#: The fit has converged when an iteration lowers the objective by less than this share.
-TOLERANCE = 1e-5
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,6 +41,7 @@ class Factorization(Method):
 
     n_components: int = count(50, "K", 2, 200, "Atoms in the dictionary.")
     max_iter: int = count(20, "iterations", 1, 500, "Passes over the dictionary and the codes.")
+    tol: float = tolerance(1e-5)
 
     def non_negative(self, X: np.ndarray) -> np.ndarray:
         """Features as they are factorised: clipped standard scores on [0, 1]."""
@@ -51,6 +51,8 @@ class Factorization(Method):
         return np.clip(scaled, 0, 1, out=scaled)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
+        if self.n_components < 2:
+            raise InputError("A dictionary needs at least two atoms; raise n_components.")
         lam = float(self.params_.get("lambda", 0))
         self.mean_ = data.X.mean(axis=0)
         self.spread_ = float(np.sqrt(np.mean(row_norms(data.X - self.mean_) ** 2) / data.X.shape[1]))
@@ -73,7 +75,6 @@ class Factorization(Method):
         self.atoms_, self._D = _start(means + 0.5, sizes, k, np.random.default_rng(self.random_state))
         self._shifts = np.zeros(k)
         self._sizes = data.ns, data.nt
-        previous = np.inf
         for _ in range(self.max_iter):
             weighted = self._D * sizes
             products = weighted.astype(X.dtype) @ means + 0.5 * weighted.sum(axis=1, keepdims=True)
@@ -89,19 +90,15 @@ class Factorization(Method):
             yield {"objective": objective, "fit": fit, "mmd": mmd} | (
                 {"transfer": lam * mmd} if "transfer" in self.terms else {}
             )
-            if previous - objective <= TOLERANCE * objective:
-                self.stop_reason_ = "converged"
+            if self._converged():
                 return
-            previous = objective
 
     @property
     def codes_(self) -> np.ndarray:
         return self._D.T[self._rows]
 
-    def spread_source(self, Xs: np.ndarray) -> np.ndarray:
-        if not self.ties_source:
-            return self.source_embedding_
-        return self._in_metric(self._encode(Xs, -self._shifts / self._sizes[0]))
+    def _transform_source(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        return self._in_metric(self._encode(X, -self._shifts / self._sizes[0]))
 
     def _embed(self, data: Domains) -> np.ndarray:
         return self._in_metric(self.codes_)

@@ -9,9 +9,10 @@ import numpy as np
 import scipy.linalg
 from sklearn.svm import LinearSVC
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import squared_norm
-from awtsl_core.methods.params import count, weight
+from awtsl_core.methods.params import count, tolerance, weight
 from awtsl_core.methods.principal import principal_axes
 from awtsl_core.methods.subspace import Subspace, rounds, summed
 
@@ -20,14 +21,33 @@ Solver = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GSL(Subspace):
-    """Each round guesses the target's labels with an SVM, then solves for Ps, Pt, Z and R afresh by ADMM.
+    """Learns the target's projection from the source's, from the source's clips and from guessed labels.
+
+    Each round guesses the target's labels with an SVM, then solves for Ps, Pt, Z and R afresh by ADMM.
 
     Each ADMM step adds at most c directions to Z, so Z is kept as `basis_ @ weights_` and never built.
+
+    Args:
+        alpha: How low the rank of the source-to-target weights is kept.
+        beta: How close the target's projection stays to the source's.
+        inner_iter: Steps taken with each round's guesses.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when a round changes no more than this share of the guesses.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
 
     Attributes:
         projection_: Pt, which maps both corpora. It has a column for each class.
         source_projection_: Ps.
         guesses_: The target's classes, as the last round took them.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(GSL(max_iter=2))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 5)
     """
 
     name = "gsl"
@@ -46,9 +66,10 @@ class GSL(Subspace):
     monitors: ClassVar[dict[str, str]] = {"relabelled": "share of guesses changed"}
 
     alpha: float = weight(0.1, "α", 1e-4, 1e4, "How low the rank of the source-to-target weights is kept.")
-    beta: float = weight(3.0, "β", 1e-2, 1e4, "How close the target's projection stays to the source's.")
+    beta: float = weight(3.0, "β", 1e-2, 1e4, "How close the target's projection stays to the source's.", zero=False)
     inner_iter: int = count(5, "ADMM steps", 1, 30, "Steps taken with each round's guesses.")
     max_iter: int = rounds(10, 30)
+    tol: float = tolerance(0.0, "Stop when a round changes no more than this share of the guesses.")
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         self.mean_ = np.zeros(data.X.shape[1], data.X.dtype)
@@ -62,8 +83,7 @@ class GSL(Subspace):
             guesses = self._guess(data.X @ self.projection_, data)
             relabelled = float(np.mean(guesses != self.guesses_))
             yield terms | {"relabelled": relabelled}
-            if not relabelled:
-                self.stop_reason_ = "converged"
+            if self._converged(relabelled):
                 return
             self.guesses_ = guesses
 

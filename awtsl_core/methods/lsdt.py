@@ -6,10 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
 from awtsl_core.methods.eigen import leading
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import fix_signs, squared_norm
-from awtsl_core.methods.params import weight
+from awtsl_core.methods.params import tolerance, weight
 from awtsl_core.methods.sparsity import lasso_steps
 from awtsl_core.methods.subspace import Subspace, dimensions, pca_first, rounds, summed
 
@@ -18,10 +19,30 @@ _LASSO_STEPS = 15
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LSDT(Subspace):
-    """Alternates a lasso in Z with an eigenproblem in P, from PCA.
+    """Finds a subspace in which a few clips of either corpus rebuild each target clip.
+
+    Alternates a lasso in Z with an eigenproblem in P, from PCA.
+
+    Args:
+        lambda1: How closely target clips are rebuilt; larger uses more clips.
+        lambda2: How much variance is kept; a large value gives PCA.
+        n_components: Dimensions of the common subspace.
+        pca_components: Principal components of both corpora that the method works on.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when an iteration changes the objective by less than this share.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
 
     Attributes:
         weights_: Zᵀ. Each row rebuilds one target clip from all the other clips, the source's first.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(LSDT(max_iter=2))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 50)
     """
 
     name = "lsdt"
@@ -37,6 +58,7 @@ class LSDT(Subspace):
     n_components: int = dimensions(50)
     pca_components: int = pca_first(150)
     max_iter: int = rounds(10)
+    tol: float = tolerance(1e-6)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         X = self._reduce(data).astype(data.X.dtype)
@@ -70,4 +92,4 @@ def rebuild_targets(Y: np.ndarray, start: np.ndarray, weight: float, steps: int)
         np.fill_diagonal(moved[:, ns:], 0)
         return moved
 
-    return lasso_steps(start, descend, 1 / (2 * weight * curvature), steps)
+    return lasso_steps(start, descend, 1 / (2 * weight * curvature) if weight else np.inf, steps)

@@ -16,8 +16,8 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
 from awtsl_core.errors import TooLargeError
-from awtsl_core.methods.base import Domains
 from awtsl_core.methods.eigen import leading, leading_after_downdate
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import fix_signs, squared_norm, symmetric_power, unit_rows
 from awtsl_core.methods.params import choice
 from awtsl_core.methods.subspace import Subspace

@@ -5,12 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.estimator import Domains
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NoAdaptation(Method):
-    """The classifier sees the normalised features as they are."""
+    """The classifier is trained on the source's normalised features and applied to the target's.
+
+    The classifier sees the normalised features as they are.
+
+    Args:
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(NoAdaptation())
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 1582)
+    """
 
     name = "none"
     title = "No adaptation"

@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 
 from awtsl_core.errors import InputError
+from awtsl_core.methods import NORMALIZATIONS
+from awtsl_core.methods.estimator import Callback, Domains, Side, TwoCorpusTransformer
 from awtsl_core.methods.linalg import row_norms, unit_rows
-
-NORMALIZATIONS = ("speaker", "corpus", "pooled", "source")
 
 _LIMIT = 2.0  # per-speaker z-scores are cut here: acoustic functionals have heavy tails
 _SPREAD_CLIPS = 10  # the corpus's spread counts as this many of a speaker's own clips
@@ -142,40 +142,52 @@ def _speakers(names: np.ndarray) -> _Groups | None:
     return groups if len(groups.names) > 1 and (groups.sizes[groups.names != ""] > 1).any() else None
 
 
-class Normalizer:
-    """Learns means and spreads from the source and the unlabelled target. `notes_` are sentences for the user."""
+class Normalizer(TwoCorpusTransformer):
+    """Standardise each feature, then scale each clip to length 1. Every method's defaults expect this.
+
+    Args:
+        kind: Whose mean and spread to use. "corpus": each corpus's own. "speaker": those, then each speaker's own, as
+            far as the voice can be told from the emotion. "pooled": both corpora's together. "source": the source's.
+
+    Returns:
+        A transformer that gives float32 rows. A speaker who was not in the fit gets their corpus's statistics.
+
+    Attributes:
+        notes_: Sentences for the user, such as that a corpus's speakers are not known.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> normalizer = Normalizer("speaker").fit(
+        ...     source.values, source.labels, target.values, speakers=source.speakers, target_speakers=target.speakers
+        ... )
+        >>> Xs = normalizer.transform(source.values, source.speakers, corpus="source")
+        >>> Xt = normalizer.transform(target.values, target.speakers)
+    """
 
     def __init__(self, kind: str = "speaker") -> None:
-        if kind not in NORMALIZATIONS:
-            raise InputError(f"There is no normalisation '{kind}'; choose from {', '.join(NORMALIZATIONS)}.")
         self.kind = kind
 
-    def fit(
-        self, Xs: np.ndarray, ys: np.ndarray, source_speakers: np.ndarray, Xt: np.ndarray, target_speakers: np.ndarray
-    ) -> Self:
+    def _fit(self, data: Domains, callback: Callback | None) -> None:
+        if self.kind not in NORMALIZATIONS:
+            raise InputError(f"There is no normalisation '{self.kind}'; choose from {', '.join(NORMALIZATIONS)}.")
         self.notes_: list[str] = []
         if self.kind in ("pooled", "source"):
-            self._source = self._target = _Scale.of(Xs if self.kind == "source" else np.concatenate([Xs, Xt]))
+            self._source = self._target = _Scale.of(data.Xs if self.kind == "source" else data.X)
         else:
-            self._source, self._target = _Scale.of(Xs), _Scale.of(Xt)
+            self._source, self._target = _Scale.of(data.Xs), _Scale.of(data.Xt)
         if self.kind == "speaker":
-            self._fit_voices(Xs, _Groups(ys), _speakers(source_speakers), Xt, _speakers(target_speakers))
+            source, target = _speakers(data.source_speakers), _speakers(data.target_speakers)
+            self._fit_voices(data.Xs, _Groups(data.ys), source, data.Xt, target)
             for side, scale, names in (
-                ("source", self._source, source_speakers),
-                ("target", self._target, target_speakers),
+                ("source", self._source, data.source_speakers),
+                ("target", self._target, data.target_speakers),
             ):
                 if scale.voices is None and (len(set(names)) > 1 or "" in names):
                     reason = "have one clip each" if any(names) else "are not known"
                     self.notes_.append(f"The {side}'s speakers {reason}, so it is normalised per corpus.")
-        return self
 
-    def source(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-        """Source clips as float32 rows of length 1."""
-        return self._source.apply(X, speakers)
-
-    def target(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-        """Target clips, fitted or not, as float32 rows of length 1. A new speaker gets the corpus's statistics."""
-        return self._target.apply(X, speakers)
+    def _map(self, X: np.ndarray, speakers: np.ndarray, corpus: Side) -> np.ndarray:
+        return (self._target if corpus == "target" else self._source).apply(X, speakers)
 
     def _fit_voices(
         self, Xs: np.ndarray, labels: _Groups, source: _Groups | None, Xt: np.ndarray, target: _Groups | None

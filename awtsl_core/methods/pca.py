@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import squared_norm
 from awtsl_core.methods.principal import principal_axes
 from awtsl_core.methods.subspace import Subspace, dimensions, summed
@@ -12,6 +13,22 @@ from awtsl_core.methods.subspace import Subspace, dimensions, summed
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PCA(Subspace):
+    """Keeps the directions along which the clips of both corpora vary most.
+
+    Args:
+        n_components: Dimensions of the common subspace.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(PCA(n_components=20))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 20)
+    """
+
     name = "pca"
     title = "PCA"
     summary = "Keeps the directions along which the clips of both corpora vary most."

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.linalg
 
-from awtsl_core.methods.base import Domains
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import fix_signs, leading_directions
 
 Axes = tuple[np.ndarray, np.ndarray, np.ndarray]

@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import squared_norm, unit_rows
-from awtsl_core.methods.params import amount, count, weight
+from awtsl_core.methods.params import amount, count, tolerance, weight
 from awtsl_core.methods.ridge import LeaveOut, Ridge
 from awtsl_core.methods.selftrain_confidence import agreement, separation, sharpness
 
 _SOURCE_ONLY_RIDGE = 0.012  # per unit of the clips' total weight
-_SETTLED = 1e-3  # the mean change of a soft label at which the rounds stop
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class _Prepared:
     """What depends on the data alone."""
 
     X: np.ndarray  #: each corpus centred, rows at length 1
+    source_mean: np.ndarray
     target_mean: np.ndarray
     Ys: np.ndarray  #: one-hot, centred
     shares: np.ndarray  #: the source's weights: 1 in all, and the same for each class
@@ -54,20 +55,41 @@ def _prepare(Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> _Prepared:
     Ys = np.eye(c, dtype=np.float32)[ys] - 1 / int(c)
     W = Ridge(X[: len(ys)], shares, _SOURCE_ONLY_RIDGE).fit(Ys)
     scores = X[len(ys) :] @ W
-    return _Prepared(X, target_mean, Ys, shares, W / _spread(scores), scores / _spread(scores))
+    return _Prepared(X, source_mean, target_mean, Ys, shares, W / _spread(scores), scores / _spread(scores))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SelfTraining(Method):
-    """Ridge regression on the source's labels and the target's soft labels, which each round renews.
+    """The target's clips are labelled, then relabelled by a classifier that has learnt from all the others.
+
+    Ridge regression on the source's labels and the target's soft labels, which each round renews.
 
     No target clip is scored by a regression that saw its own soft label, so a mistake cannot confirm itself. The
     embedding holds those scores, a column for each of `classes_`. `transform` is for new clips: on fitted ones it
     would count their own soft labels. docs/accuracy.md gives the steps and what each adds.
 
+    Args:
+        lam: Ridge: larger values give a smoother classifier.
+        mu: How much the source counts beside the target's soft labels.
+        temperature: Softness of the target's labels: near 0, each clip picks one.
+        speaker_weight: Extra say for the other clips of a clip's own speaker.
+        anchor: Pull towards the labels that the source alone gives.
+        max_iter: The most rounds of relabelling.
+        tol: Stop when a round changes the soft labels by less than this, on average.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
     Attributes:
         agreement_: How far the target's own labels agree with the source-only ones, from 0 (chance) to 1.
         separation_: How clearly the target's scores cluster; 1 is no more than a Gaussian cloud does.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(SelfTraining())
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 5)
     """
 
     name = "selftrain"
@@ -86,12 +108,15 @@ class SelfTraining(Method):
     nearest_mean: ClassVar[float] = 0.6  #: the part of later scores that is nearness to each class's mean
     prior: ClassVar[float] = 0.1  #: the weight of each class's share of the target, as last estimated
 
-    lam: float = weight(0.4, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.")
-    mu: float = weight(1.0, "μ", 0.01, 100, "How much the source counts beside the target's soft labels.")
-    temperature: float = weight(0.25, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.")
+    lam: float = weight(0.4, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.", zero=False)
+    mu: float = weight(1.0, "μ", 0.01, 100, "How much the source counts beside the target's soft labels.", zero=False)
+    temperature: float = weight(
+        0.25, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.", zero=False
+    )
     speaker_weight: float = amount(0.45, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.")
-    anchor: float = weight(1.0, "a", 0.01, 100, "Pull towards the labels that the source alone gives.", zero=True)
+    anchor: float = weight(1.0, "a", 0.01, 100, "Pull towards the labels that the source alone gives.")
     max_iter: int = count(30, "rounds", 1, 100, "The most rounds of relabelling.")
+    tol: float = tolerance(1e-3, "Stop when a round changes the soft labels by less than this, on average.")
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Rows of the embedding as probabilities of `classes_`, as sharp as this fit's own evidence warrants."""
@@ -104,7 +129,7 @@ class SelfTraining(Method):
         known = data.cached(_prepare, data.Xs, data.ys, data.Xt)
         weights = mu * (60 + data.nt / 25) * known.shares
         regression = data.cached(LeaveOut, known.X, known.Ys, weights, data.target_speakers, lam)
-        self._target_mean = known.target_mean
+        self._source_mean, self._target_mean = known.source_mean, known.target_mean
 
         # With every soft label at 0, the regression favours directions that tell the source's classes apart and in
         # which the target varies little. That keeps the first round off the target's sentences and voices.
@@ -138,8 +163,7 @@ class SelfTraining(Method):
             }
             change = float(np.abs(soft - previous).sum(axis=1).mean()) / 2
             yield {"objective": sum(terms.values()), **terms, "change": change}
-            if change < _SETTLED:
-                self.stop_reason_ = "converged"
+            if self._converged(change):
                 return
 
     def _readout(self, scores: np.ndarray, soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,6 +181,9 @@ class SelfTraining(Method):
 
     def _embed(self, data: Domains) -> np.ndarray:
         return self._scores
+
+    def _transform_source(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        return _centred(X, self._source_mean) @ self._W + self._bias
 
     def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
         X = _centred(X, self._target_mean)

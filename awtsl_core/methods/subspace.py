@@ -1,16 +1,14 @@
-"""What the baselines share: a linear map for unseen clips, PCA as a first step, and the test of convergence."""
+"""What the baselines share: a linear map for unseen clips, and PCA as a first step."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from awtsl_core.methods.base import Domains, Method, Terms
+from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.params import count
 from awtsl_core.methods.principal import principal_axes
-
-#: A fit has converged when an iteration changes the objective by less than this share.
-TOLERANCE = 1e-6
 
 
 def dimensions(default: int) -> Any:
@@ -66,10 +64,3 @@ class Subspace(Method):
         """Follow the reduction by P, which becomes `reduced_projection_`."""
         self.reduced_projection_ = P
         self.projection_ = self.axes_ @ P.astype(self.axes_.dtype)
-
-    def _converged(self) -> bool:
-        """Whether the last iteration left the objective as it was. If so, that is the reason for stopping."""
-        recent = self.history_["objective"][-2:]
-        if len(recent) == 2 and abs(recent[0] - recent[1]) <= TOLERANCE * abs(recent[1]):
-            self.stop_reason_ = "converged"
-        return self.stop_reason_ == "converged"

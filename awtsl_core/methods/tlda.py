@@ -6,17 +6,40 @@ from typing import ClassVar
 
 import numpy as np
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.graphs import laplacian, neighbour_graph
 from awtsl_core.methods.linalg import mmd_vector, squared_norm
-from awtsl_core.methods.params import weight
+from awtsl_core.methods.params import tolerance, weight
 from awtsl_core.methods.sparsity import l21_norm, l21_weights
 from awtsl_core.methods.subspace import Subspace, neighbours, pca_first, rounds, summed
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TLDA(Subspace):
-    """LDA as a regression onto its graph embedding Y, which has one dimension fewer than there are classes."""
+    """LDA that also matches the corpora's means, keeps neighbours together and drops features.
+
+    LDA as a regression onto its graph embedding Y, which has one dimension fewer than there are classes.
+
+    Args:
+        alpha: How hard the corpora's means are drawn together.
+        beta: How hard neighbouring clips are kept together.
+        gamma: How many principal components are dropped.
+        n_neighbors: Nearest clips that each clip is linked to.
+        pca_components: Principal components of both corpora that the method works on.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when an iteration changes the objective by less than this share.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(TLDA())
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 4)
+    """
 
     name = "tlda"
     title = "TLDA"
@@ -28,12 +51,13 @@ class TLDA(Subspace):
     terms: ClassVar[dict[str, str]] = {"fit": "‖XsᵀP − Y‖²", "mmd": "α·MMD", "graph": "β·graph", "rows": "γ‖P‖₂,₁"}
     reconstruction = True
 
-    alpha: float = weight(1.0, "α", 1e-4, 1e4, "How hard the corpora's means are drawn together.", zero=True)
-    beta: float = weight(0.1, "β", 1e-4, 1e4, "How hard neighbouring clips are kept together.", zero=True)
+    alpha: float = weight(1.0, "α", 1e-4, 1e4, "How hard the corpora's means are drawn together.")
+    beta: float = weight(0.1, "β", 1e-4, 1e4, "How hard neighbouring clips are kept together.")
     gamma: float = weight(0.1, "γ", 1e-4, 1e3, "How many principal components are dropped.")
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(150)
     max_iter: int = rounds(10)
+    tol: float = tolerance(1e-6)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         X = self._reduce(data)

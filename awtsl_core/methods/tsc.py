@@ -7,10 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from awtsl_core.errors import InputError
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.graphs import laplacian, nearest, neighbour_graph
 from awtsl_core.methods.linalg import mmd_vector, squared_norm, unit_rows
-from awtsl_core.methods.params import count, weight
+from awtsl_core.methods.params import count, tolerance, weight
 from awtsl_core.methods.sparsity import lasso_steps
 from awtsl_core.methods.subspace import Subspace, neighbours, pca_first, rounds, summed
 
@@ -21,11 +22,33 @@ _LASSO_STEPS = 10
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TSC(Subspace):
-    """Alternates proximal steps on the codes with exact steps on each atom, from random clips as atoms.
+    """Codes both corpora sparsely with one dictionary, with close mean codes and similar codes for neighbours.
+
+    Alternates proximal steps on the codes with exact steps on each atom, from random clips as atoms.
+
+    Args:
+        mu: How hard the corpora's mean codes are drawn together.
+        gamma: How alike the codes of neighbouring clips are kept.
+        lam: How few atoms each clip uses.
+        n_components: Atoms in the dictionary.
+        n_neighbors: Nearest clips that each clip is linked to.
+        pca_components: Principal components of both corpora that the method works on.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when an iteration changes the objective by less than this share.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
 
     Attributes:
         atoms_: Uᵀ, one atom a row, in principal components.
         codes_: Sᵀ, one row a fitted clip.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(TSC(n_components=32))
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 32)
     """
 
     name = "tsc"
@@ -38,13 +61,14 @@ class TSC(Subspace):
     terms: ClassVar[dict[str, str]] = {"fit": "‖X − US‖²", "mmd": "μ·MMD", "graph": "γ·graph", "sparsity": "λ‖S‖₁"}
     reconstruction = True
 
-    mu: float = weight(1e3, "μ", 1e-2, 1e5, "How hard the corpora's mean codes are drawn together.", zero=True)
-    gamma: float = weight(0.1, "γ", 1e-4, 1e2, "How alike the codes of neighbouring clips are kept.", zero=True)
+    mu: float = weight(1e3, "μ", 1e-2, 1e5, "How hard the corpora's mean codes are drawn together.")
+    gamma: float = weight(0.1, "γ", 1e-4, 1e2, "How alike the codes of neighbouring clips are kept.")
     lam: float = weight(0.03, "λ", 1e-4, 1e1, "How few atoms each clip uses.")
     n_components: int = count(128, "K", 2, 300, "Atoms in the dictionary.")
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(100)
     max_iter: int = rounds(15)
+    tol: float = tolerance(1e-6)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         self._fitted = X = self._reduce(data).astype(data.X.dtype)
@@ -61,7 +85,7 @@ class TSC(Subspace):
 
         for _ in range(self.max_iter):
             self.codes_ = S = self._encode(X, self.codes_, _LASSO_STEPS, coupling, stiffest)
-            self._pull = self.mu * e[-1] * (e @ S)
+            self._pulls = self.mu * np.outer(e[[0, -1]], e @ S)  # the MMD term's, on a source and a target clip
             update_atoms(self.atoms_, S.T @ X, S.T @ S)
             yield summed(
                 fit=squared_norm(X - S @ self.atoms_),
@@ -84,12 +108,18 @@ class TSC(Subspace):
     def _embed(self, data: Domains) -> np.ndarray:
         return self.codes_
 
+    def _transform_source(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        return self._encode_new(X, self._pulls[0])
+
     def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+        return self._encode_new(X, self._pulls[1])
+
+    def _encode_new(self, X: np.ndarray, pull: np.ndarray) -> np.ndarray:
         """The same problem for each new clip alone, linked to its nearest fitted clips, whose codes stay put."""
         X = (X - self.mean_) @ self.axes_
         linked = nearest(X, self._fitted, self.n_neighbors)
         anchor, grip = self.codes_[linked].mean(axis=1), self.gamma * linked.shape[1]
-        return self._encode(X, anchor, 100, lambda S: grip * (S - anchor) + self._pull, grip)
+        return self._encode(X, anchor, 100, lambda S: grip * (S - anchor) + pull, grip)
 
 
 def update_atoms(atoms: np.ndarray, products: np.ndarray, gram: np.ndarray) -> None:

@@ -6,18 +6,42 @@ from typing import ClassVar
 
 import numpy as np
 
-from awtsl_core.methods.base import Domains, Terms
+from awtsl_core.methods.base import Terms
 from awtsl_core.methods.eigen import leading
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.graphs import laplacian, two_corpus_graph
 from awtsl_core.methods.linalg import fix_signs
-from awtsl_core.methods.params import weight
+from awtsl_core.methods.params import tolerance, weight
 from awtsl_core.methods.sparsity import l21_norm, l21_weights
 from awtsl_core.methods.subspace import Subspace, dimensions, neighbours, own_class_means, pca_first, rounds, summed
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TSDSL(Subspace):
-    """PCA comes first because directions that hold no data would otherwise win the minimisation."""
+    """Separates the source's classes while it keeps neighbours together, within and across the corpora.
+
+    PCA comes first because directions that hold no data would otherwise win the minimisation.
+
+    Args:
+        beta: How hard the source's classes are pushed apart.
+        lam: How hard neighbouring clips are kept together.
+        gamma: How many principal components are dropped.
+        n_components: Dimensions of the common subspace.
+        n_neighbors: Nearest clips that each clip is linked to.
+        pca_components: Principal components of both corpora that the method works on.
+        max_iter: The most rounds that the solver takes.
+        tol: Stop when an iteration changes the objective by less than this share.
+        random_state, memory: As in `Method`.
+
+    Returns:
+        A transformer, which has `Method`'s attributes after `fit`.
+
+    Example:
+        >>> source, target = load_dataset("demo-studio"), load_dataset("demo-room")
+        >>> model = CrossCorpusClassifier(TSDSL())
+        >>> model.fit(source.values, source.labels, target.values).method_.target_embedding_.shape
+        (180, 30)
+    """
 
     name = "tsdsl"
     title = "TSDSL"
@@ -35,12 +59,13 @@ class TSDSL(Subspace):
     reconstruction = True
 
     beta: float = weight(10.0, "β", 1e-3, 1e4, "How hard the source's classes are pushed apart.")
-    lam: float = weight(0.1, "λ", 1e-4, 1e4, "How hard neighbouring clips are kept together.", zero=True)
-    gamma: float = weight(0.1, "γ", 1e-4, 1e4, "How many principal components are dropped.", zero=True)
+    lam: float = weight(0.1, "λ", 1e-4, 1e4, "How hard neighbouring clips are kept together.")
+    gamma: float = weight(0.1, "γ", 1e-4, 1e4, "How many principal components are dropped.")
     n_components: int = dimensions(30)
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(150)
     max_iter: int = rounds(10)
+    tol: float = tolerance(1e-6)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         X = self._reduce(data)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import SYNTHETIC
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import SELECTIONS
-from awtsl_core.methods import method_class
 from awtsl_core.report.summary import describe_params
 from awtsl_core.studies.comparison import Cell, Comparison, Pair, Summary
 from awtsl_core.studies.papers import PAPERS, WITHIN, Paper

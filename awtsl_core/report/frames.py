@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from awtsl_core.errors import InputError
 from awtsl_core.experiments.result import Result
 from awtsl_core.report.insight.layouts import adapted_layout, shown_rows, unadapted_layout
+from awtsl_core.report.summary import three_scores
 
 
 def predictions_table(result: Result, *, least_certain_first: bool = False) -> pd.DataFrame:
@@ -17,6 +19,20 @@ def predictions_table(result: Result, *, least_certain_first: bool = False) -> p
     if least_certain_first:
         table = table.sort_values("confidence", kind="stable")
     return _with_caveats(table.round(4), result)
+
+
+def scores_table(result: Result) -> pd.DataFrame:
+    """A row for the method and for each reference. Rates are fractions."""
+    rows = {name: (score.uar, *score.interval, score.accuracy) for name, score in three_scores(result)}
+    table = pd.DataFrame.from_dict(rows, "index", columns=["uar", "uar_low", "uar_high", "accuracy"])
+    return _with_caveats(table, result)
+
+
+def confusion_table(result: Result) -> pd.DataFrame:
+    if not result.score:
+        raise InputError(f"{result.task.target.name} has no labels, so there is no confusion matrix.")
+    true, predicted = (pd.Index(result.task.classes, name=name) for name in ("true", "predicted"))
+    return pd.DataFrame(result.score.confusion, true, predicted)
 
 
 def coordinates_table(result: Result) -> pd.DataFrame:

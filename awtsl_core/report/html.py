@@ -28,7 +28,7 @@ def report_html(results: Sequence[Result]) -> str:
     title = escape(f"{task.source.name} → {task.target.name}")
     parts = [
         f"<h1>{title}</h1><p>{escape(describe_setup(results[0]))}.</p>",
-        *map(_scores, results),
+        *map(scores_html, results),
         "<h2>Figures</h2>",
     ]
     for name, draw in album(results).items():
@@ -36,15 +36,15 @@ def report_html(results: Sequence[Result]) -> str:
         parts.append(f'<figure aria-label="{escape(name)}">{drawn}</figure>')
     for result in results:
         predictions = predictions_table(result)
-        parts += [
-            f"<h2>Repeat {escape(result.method.title)}</h2>",
-            *(f"<pre>{escape(code(result.experiment))}</pre>" for code in (repeat.command, repeat.python)),
-            f"<details><summary>Predictions</summary>{_table(predictions.columns, predictions.to_numpy())}</details>",
-        ]
+        if repeat.can_be_repeated(result.experiment):
+            parts.append(f"<h2>Repeat {escape(result.method.title)}</h2>")
+            parts += [f"<pre>{escape(code(result.experiment))}</pre>" for code in (repeat.command, repeat.python)]
+        rows = table_html(predictions.columns, predictions.to_numpy())
+        parts.append(f"<details><summary>Predictions of {escape(result.method.title)}</summary>{rows}</details>")
     if task.skipped:
         parts += [
             "<h2>Skipped files</h2>",
-            _table(["file", "reason"], [(one.file, one.reason) for one in task.skipped]),
+            table_html(["file", "reason"], [(one.file, one.reason) for one in task.skipped]),
         ]
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
@@ -52,17 +52,17 @@ def report_html(results: Sequence[Result]) -> str:
     )
 
 
-def _scores(result: Result) -> str:
+def scores_html(result: Result, heading: str = "h2") -> str:
     rows = [(name, f"{100 * score.uar:.1f}", describe_score(score)) for name, score in three_scores(result)]
     weights = describe_params(result.experiment.method, result.params)
     return (
-        f"<h2>{escape(result.method.title)}</h2><p>{escape(result.method.summary)} {escape(weights)}</p>"
-        f"{_table(['', 'UAR %', ''], rows) if rows else ''}"
+        f"<{heading}>{escape(result.method.title)}</{heading}><p>{escape(result.method.summary)} {escape(weights)}</p>"
+        f"{table_html(['', 'UAR %', ''], rows) if rows else ''}"
         f'<p class="note">{escape(" ".join([*result.caveats, *result.notes]))}</p>'
     )
 
 
-def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+def table_html(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     def line(tag: str, cells: Iterable[object]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 

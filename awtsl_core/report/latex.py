@@ -44,16 +44,25 @@ def document(tables: Sequence[Table]) -> str:
     return _OPENING + "".join(map(_table, tables)) + "\n\\end{document}\n"
 
 
+def tabular(table: Table) -> str:
+    """One table to paste into a paper that loads booktabs, with its title and notes as comments."""
+    comments = [f"% {for_latex(text)}" for text in (table.title, *table.notes)]
+    return "\n".join([*comments, *_tabular(table, table.rows, table.footer)]) + "\n"
+
+
+def _tabular(table: Table, rows: Sequence[Sequence[Entry]], footer: Sequence[Entry]) -> list[str]:
+    lines = [rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\toprule"]
+    lines += [_row([Entry(text) for text in table.header]), r"\midrule", *map(_row, rows)]
+    return [*lines, *([r"\midrule", _row(footer)] if footer else []), r"\bottomrule", r"\end{tabular}"]
+
+
 def _table(table: Table) -> str:
     """Not a float: LaTeX can hold back only so many, and there is a table for every pair."""
     lines = ["", rf"\subsection*{{{for_latex(table.title)}}}"] if table.rows else []
     for first in range(0, len(table.rows), _ROWS_A_PART):
-        lines += [rf"\noindent\fitted{{\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\toprule"]
-        lines += [_row([Entry(text) for text in table.header]), r"\midrule"]
-        lines += map(_row, table.rows[first : first + _ROWS_A_PART])
-        if table.footer and first + _ROWS_A_PART >= len(table.rows):
-            lines += [r"\midrule", _row(table.footer)]
-        lines += [r"\bottomrule", r"\end{tabular}}\par\medskip"]
+        footer = table.footer if first + _ROWS_A_PART >= len(table.rows) else []
+        part = "\n".join(_tabular(table, table.rows[first : first + _ROWS_A_PART], footer))
+        lines.append(rf"\noindent\fitted{{{part}}}\par\medskip")
     lines += [rf"\noindent{{\footnotesize {for_latex(note)}\par}}" for note in table.notes]
     return "\n".join(lines) + "\n"
 

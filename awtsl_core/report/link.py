@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class, method_names
 from awtsl_core.experiments.version import code_version
-from awtsl_core.methods import METHOD_NAMES, method_class
 from awtsl_core.runtime.cache import digest
 
 Query = dict[str, list[str]]
@@ -23,11 +23,17 @@ def to_query(experiments: Sequence[Experiment]) -> Query:
     query = {"source": list(first.source), **{name: [str(getattr(first, name))] for name in _SHARED}}
     query["emotion"] = list(first.emotions)
     for prefix, experiment in zip(_PREFIXES, experiments, strict=False):
-        defaults = {name: param.default for name, param in method_class(experiment.method).parameters().items()}
-        own = {"method": experiment.method, **defaults, **experiment.params}
+        params = experiment.restate(params=method_class(experiment.method).defaults() | dict(experiment.params)).params
+        own = {"method": experiment.method} | {_key(name): value for name, value in params.items()}
         own |= {name: getattr(experiment, name) for name in _CLAIM}
         query |= {prefix + name: [str(value)] for name, value in own.items() if value not in (None, "")}
     return {name: values for name, values in query.items() if values}
+
+
+def _key(parameter: str) -> str:
+    """A user's method may have a parameter with the name of a setting."""
+    taken = (*_SHARED, *_CLAIM, "source", "method", "emotion", "auto", "lesson")
+    return f"set.{parameter}" if parameter in taken else parameter
 
 
 def with_automatic(written: Query, chosen: Query) -> Query:
@@ -51,8 +57,8 @@ def only_experiment(query: Query) -> Query:
     names = {"source", "emotion", "auto", *_SHARED}
     for prefix in _PREFIXES:
         method = query.get(f"{prefix}method", [Experiment.method])[-1]
-        weights = method_class(method).parameters() if method in METHOD_NAMES else {}
-        names |= {prefix + name for name in ("method", *_CLAIM, *weights)}
+        weights = method_class(method).parameters() if method in method_names() else {}
+        names |= {prefix + name for name in ("method", *_CLAIM, *map(_key, weights))}
     return {name: values for name, values in query.items() if name in names}
 
 
@@ -71,9 +77,9 @@ def from_query(query: Mapping[str, Sequence[str]], fallback: Experiment) -> list
             **shared,
             method=last[f"{prefix}method"],
             params={
-                name: last[prefix + name]
+                name: last[prefix + _key(name)]
                 for name in method_class(last[f"{prefix}method"]).parameters()
-                if prefix + name in last
+                if prefix + _key(name) in last
             },
             **{name: last.get(prefix + name, "") for name in _CLAIM},
         )

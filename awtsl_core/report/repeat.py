@@ -8,7 +8,9 @@ from pathlib import Path
 
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import plugin_of
 from awtsl_core.experiments.result import Result
+from awtsl_core.features import features_plugin
 from awtsl_core.runtime.cache import digest
 
 FORMAT, VERSION = "awtsl-run", 1
@@ -18,9 +20,11 @@ def command(experiment: Experiment) -> str:
     """For a POSIX shell."""
     emotions = io.StringIO()
     csv.writer(emotions, lineterminator="").writerow(experiment.emotions)
-    options = [
-        (name, getattr(experiment, name)) for name in ("method", "features", "normalize", "classifier", "protocol")
+    options: list[tuple[str, object]] = [
+        ("method", method_spec(experiment.method)),
+        ("features", _features_spec(experiment)),
     ]
+    options += [(name, getattr(experiment, name)) for name in ("normalize", "classifier", "protocol")]
     options += [("emotions", emotions.getvalue()), ("seed", str(experiment.seed)), ("max-clips", experiment.max_clips)]
     options += [("set", f"{name}={value}") for name, value in experiment.params.items()]
     options += [("selected-by", experiment.selected_by), ("search-id", experiment.search_id)]
@@ -33,10 +37,30 @@ def command(experiment: Experiment) -> str:
 
 
 def python(experiment: Experiment) -> str:
-    settings = "".join(f"    {name}={value!r},\n" for name, value in experiment.to_dict().items() if value != "")
-    return (
-        f"from awtsl_core import Experiment, run\n\nresult = run(Experiment(\n{settings}))\nprint(result.predicted)\n"
-    )
+    values = {name: repr(value) for name, value in experiment.to_dict().items() if value != ""}
+    names = ["Experiment", "run"]
+    for name, spec in (("method", method_spec(experiment.method)), ("features", _features_spec(experiment))):
+        if spec != getattr(experiment, name):
+            values[name] = f"register_{name}({spec!r})"
+            names.insert(-1, f"register_{name}")
+    settings = "".join(f"    {name}={value},\n" for name, value in values.items())
+    imports = f"from awtsl_core import {', '.join(names)}"
+    return f"{imports}\n\nresult = run(Experiment(\n{settings}))\nprint(result.predicted)\n"
+
+
+def can_be_repeated(experiment: Experiment) -> bool:
+    """Whether a command can name everything in it: not if a corpus or some code exists only in memory."""
+    own = plugin_of(experiment.method), features_plugin(experiment.features)
+    return not experiment.data and all(plugin.spec for plugin in own if plugin)
+
+
+def method_spec(name: str) -> str:
+    """What `--method` needs in order to load it."""
+    return plugin.public_spec if (plugin := plugin_of(name)) else name
+
+
+def _features_spec(experiment: Experiment) -> str:
+    return plugin.public_spec if (plugin := features_plugin(experiment.features)) else experiment.features
 
 
 def predictions_digest(result: Result) -> str:
@@ -70,7 +94,9 @@ def read_run_file(path: Path) -> tuple[Experiment, str]:
             raise KeyError("format")
         if content["version"] > VERSION:
             raise InputError(f"{path.name} is a run file of version {content['version']}; upgrade awtsl to open it.")
-        experiment = Experiment(**content["experiment"], search_id=content.get("search_id", ""))
+        experiment = Experiment(**content["experiment"], search_id=content.get("search_id", ""), data={})
+        if "search_id" not in content and content.get("selected_by") == "defaults":  # release 0.1's, which differ
+            experiment = experiment.restate(selected_by="defaults")
         return experiment, content.get("predictions_digest", "")
     except InputError:
         raise

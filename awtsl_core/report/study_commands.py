@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from awtsl_core.experiments.experiment import Experiment
-from awtsl_core.report.repeat import command
+from awtsl_core.report.repeat import command, method_spec
 from awtsl_core.studies.comparison import Comparison
 from awtsl_core.studies.tuning import Tuning
 
@@ -16,7 +16,7 @@ def tune_command(tuning: Tuning) -> str:
 
 def compare_command(comparison: Comparison) -> str:
     plan, (*others, last) = comparison.plan, comparison.corpora
-    options = ["--methods", ",".join(plan.methods), "--select", plan.select, "--metric", plan.metric]
+    options = ["--methods", ",".join(map(method_spec, plan.methods)), "--select", plan.select, "--metric", plan.metric]
     if plan.select != "defaults":
         options += ["--trials", str(plan.trials), "--grid", "paper" if plan.paper_grids else "around"]
     options += ["--preset", plan.paper] if plan.paper else []

@@ -1,18 +1,25 @@
 """A study as a file: CSV, Markdown, LaTeX or JSON, and as text for a terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from html import escape
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.scores import Score
 from awtsl_core.plaintext import csv_text, for_markdown
 from awtsl_core.report import latex
 from awtsl_core.report.comparison_tables import ComparisonTables, Entry, Table
+from awtsl_core.report.summary import describe_params
 from awtsl_core.studies.comparison import Comparison
 from awtsl_core.studies.papers import PAPERS, WITHIN
+from awtsl_core.studies.search import CHOICES
 from awtsl_core.studies.tuning import Tuning
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
@@ -32,6 +39,10 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def comparison_csv(comparison: Comparison) -> str:
+    return csv_text(comparison_frame(comparison))
+
+
+def comparison_frame(comparison: Comparison) -> "pd.DataFrame":
     """A row for each pair and method, then one for each method's mean, which has no source and no target."""
     plan, rows = comparison.plan, []
     for record in _records(comparison):
@@ -46,16 +57,20 @@ def comparison_csv(comparison: Comparison) -> str:
                 row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
         rows.append(row)
     rows = [row | {"emotions": ", ".join(comparison.emotions)} for row in rows]
-    return _csv(rows, any(corpus.synthetic for corpus in comparison.corpora.values()))
+    return _frame(rows, any(corpus.synthetic for corpus in comparison.corpora.values()))
 
 
 def trials_csv(tuning: Tuning) -> str:
+    return csv_text(trials_frame(tuning))
+
+
+def trials_frame(tuning: Tuning) -> "pd.DataFrame":
     rows = [
         {"trial": record.pop("trial"), **record.pop("params"), **record}
         | {name: " ".join(record[name]) for name in ("chosen_by", "notes")}
         for record in tuning.records()
     ]
-    return _csv(rows, tuning.task.synthetic)
+    return _frame(rows, tuning.task.synthetic)
 
 
 def comparison_markdown(comparison: Comparison) -> str:
@@ -89,6 +104,24 @@ def table_text(table: Table) -> str:
     return "\n".join([table.title, "", *lines, *([""] if table.notes else []), *table.notes])
 
 
+def table_as_html(table: Table, link: Callable[[Experiment], str] | None = None) -> str:
+    """Without its notes. With `link`, each score leads to its experiment."""
+
+    def cell(entry: Entry) -> str:
+        text = f"<b>{escape(entry.text)}</b>" if entry.best else escape(entry.text)
+        if link and entry.experiment:
+            text = f'<a href="{escape(link(entry.experiment))}" target="_blank">{text}</a>'
+        return f'<td class="{"best" * entry.best}" title="{escape(entry.hint)}">{text}<small>{entry.aside}</small></td>'
+
+    def row(entries: Sequence[Entry]) -> str:
+        return f'<tr><th scope="row">{escape(entries[0].text)}</th>{"".join(map(cell, entries[1:]))}</tr>'
+
+    head = "".join(f'<th scope="col">{escape(text)}</th>' for text in table.header)
+    footer = f"<tfoot>{row(table.footer)}</tfoot>" if table.footer else ""
+    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(map(row, table.rows))}</tbody>{footer}"
+    return f"<table><caption>{escape(table.title)}</caption>{body}</table>"
+
+
 def _records(comparison: Comparison) -> list[dict[str, Any]]:
     paper, records = PAPERS.get(comparison.plan.paper), []
     for pair in comparison.pairs:
@@ -117,7 +150,18 @@ def _rates(score: Score | None, classes: tuple[str, ...]) -> dict[str, Any]:
     return {"uar": score.uar, "accuracy": score.accuracy, "interval": list(score.interval), "recall": recall}
 
 
-def _csv(rows: list[dict[str, Any]], synthetic: bool) -> str:
+def _frame(rows: list[dict[str, Any]], synthetic: bool) -> "pd.DataFrame":
     import pandas as pd
 
-    return csv_text(pd.DataFrame(rows).assign(**({"synthetic": True} if synthetic else {})))
+    return pd.DataFrame(rows).assign(**({"synthetic": True} if synthetic else {}))
+
+
+def choices_text(tuning: Tuning) -> str:
+    """The defaults and each search's choice, a line each."""
+    records, lines = tuning.records(), []
+    for select, title in CHOICES.items():
+        for trial in (trial for trial in records if select in trial["chosen_by"]):
+            uar = "" if trial["uar"] is None else f"UAR {100 * trial['uar']:5.1f}   "
+            weights = describe_params(tuning.experiment.method, trial["params"])
+            lines.append(f"  {title:<38} {uar}circular {100 * trial['circular']:4.1f}   {weights}")
+    return "\n".join([f"Of {len(records)} trials:", *lines, *tuning.problems()])

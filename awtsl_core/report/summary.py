@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from awtsl_core.experiments.references import speaker_independent
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.values import show_value
-from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
 
 _MOST_SKIPPED = 50
@@ -61,7 +61,11 @@ def describe_score(score: Score) -> str:
 
 def describe_params(method: str, params: Mapping[str, Value]) -> str:
     known = method_class(method).parameters()
-    return ", ".join(f"{known[name].symbol} = {show_value(value)}" for name, value in params.items())
+    usual = {name for name, param in known.items() if param.advanced and params.get(name) == param.default}
+    symbols = {
+        name: known[name].symbol if name in known else name for name in params
+    }  # a user's method may have changed
+    return ", ".join(f"{symbols[name]} = {show_value(value)}" for name, value in params.items() if name not in usual)
 
 
 def describe_setup(result: Result) -> str:
@@ -75,12 +79,15 @@ def describe_setup(result: Result) -> str:
     )
 
 
-def result_text(result: Result) -> str:
+def result_text(result: Result, *, brief: bool = False) -> str:
+    """`brief` leaves out the confusion matrix and the skipped files."""
     task, scores = result.task, three_scores(result)
     weights = describe_params(result.experiment.method, result.params)
     lines = [f"{task.source.name} → {task.target.name}: {describe_setup(result)}"]
     lines += [f"{result.method.title}{f' ({weights})' if weights else ''}, fitted in {result.fit_seconds:.2f} s", ""]
     lines += [f"  {name:<38} UAR {100 * score.uar:5.1f}   {describe_score(score)}" for name, score in scores]
+    if brief:
+        return "\n".join(filter(None, [*lines, *result.caveats, *result.notes]))
     width = max(map(len, task.classes)) + 2
     if result.score:
         lines += [

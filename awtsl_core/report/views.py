@@ -13,7 +13,9 @@ from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.factorization import Factorization
 from awtsl_core.report.insight import awtsl, tsnmf
+from awtsl_core.report.insight.replay import replay
 from awtsl_core.report.plots import inside
+from awtsl_core.report.plots.animation import animation_figure
 from awtsl_core.report.plots.curves import curves_figure, iterates
 from awtsl_core.report.plots.overview import layout_figure, outcome_figure, titles, with_caveats
 from awtsl_core.runtime.jobs import Progress, no_progress
@@ -54,6 +56,13 @@ def album(results: Sequence[Result]) -> dict[str, Draw]:
     for result, title in zip(results, titles(results)[1:], strict=True):
         pages |= {f"{title}: {name}": draw for section in sections(result) for name, draw in section.figures.items()}
     return {name: partial(_draw, draw, results) for name, draw in pages.items()}
+
+
+def animations(result: Result, progress: Progress = no_progress) -> dict[str, Draw]:
+    """The fit, iteration by iteration, if it has any."""
+    if not iterates(result.method):
+        return {}
+    return {"Iterations": lambda: with_caveats(animation_figure(result, replay(result, progress)), [result])}
 
 
 def _draw(draw: Draw, results: Sequence[Result]) -> go.Figure:

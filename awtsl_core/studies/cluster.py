@@ -8,11 +8,10 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
-from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.version import code_version
 from awtsl_core.runtime.workers import TICK_SECONDS
-from awtsl_core.studies.trials import Corpora, Outcome, Running, Trial, run_trial
+from awtsl_core.studies.trials import Outcome, Runner, Running, Trial
 
 CONNECT_SECONDS = 10
 
@@ -21,26 +20,25 @@ IDLE_SECONDS = 120
 
 
 class Features(WorkerPlugin):
-    def __init__(self, corpora: Corpora) -> None:
-        self.corpora, self.version = dict(corpora), code_version()
+    def __init__(self, runner: Runner) -> None:
+        self.runner, self.version = runner, code_version()
 
 
 def _work(trial: Trial, plugin: str) -> Outcome:
     features: Any = get_worker().plugins[plugin]
     if features.version != code_version():
         return Outcome(error="A worker runs another version of awtsl; install this one on every machine.")
-    with one_blas_thread():
-        return run_trial(features.corpora, trial)
+    return features.runner(trial)
 
 
-def run_on_cluster(corpora: Corpora, trials: Sequence[Trial], address: str) -> Running:
+def run_on_cluster(runner: Runner, trials: Sequence[Trial], address: str) -> Running:
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):
         raise InputError(f"No Dask scheduler answers at {address}; start one, or leave --scheduler out.") from None
     plugin = f"awtsl-{secrets.token_hex(8)}"
     try:
-        client.register_plugin(Features(corpora), plugin)
+        client.register_plugin(Features(runner), plugin)
         yield from _collect(client, trials, plugin)
     except ImportError as error:
         raise InputError(f"The cluster lacks {error.name or 'awtsl'}; install awtsl on every machine.") from None

@@ -13,10 +13,10 @@ from awtsl_core.corpora.tables.content import listed
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.references import reference_classifier, within_target_score
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import least_trustworthy, selected_by
 from awtsl_core.experiments.task import Task, labels_of, shared_emotions, spelled_as_in
-from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
 from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.studies import grids, statistics

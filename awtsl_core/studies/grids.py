@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from awtsl_core.errors import InputError
-from awtsl_core.experiments.values import round_values
-from awtsl_core.methods import method_class
+from awtsl_core.experiments.registry import method_class
+from awtsl_core.experiments.values import in_order, round_values
 from awtsl_core.methods.params import Param, Value
 
 Axes = dict[str, tuple[Value, ...]]
@@ -46,7 +46,11 @@ def paper_grid(method: str) -> Axes:
 def searchable(method: str) -> dict[str, Param]:
     """The method's weights and its dimension. Iteration counts and the like are not searched."""
     declared = method_class(method).parameters()
-    return {name: p for name, p in declared.items() if p.scale in ("log", "linear") or name == "n_components"}
+    return {
+        name: p
+        for name, p in declared.items()
+        if not p.advanced and (p.scale in ("log", "linear") or name == "n_components")
+    }
 
 
 def axis(param: Param, default: Value, steps: int = 5) -> tuple[Value, ...]:
@@ -62,7 +66,9 @@ def checked_axes(method: str, axes: Mapping[str, Sequence[object]]) -> Axes:
     kind = method_class(method)
     for name in (name for name, values in axes.items() if not len(values)):
         raise InputError(f"Give at least one value of {name} to try.")
-    tidy = {name: tuple(sorted({kind.check_params({name: v})[name] for v in values})) for name, values in axes.items()}
+    tidy = {
+        name: tuple(in_order({kind.check_params({name: v})[name] for v in values})) for name, values in axes.items()
+    }
     _check_count(math.prod(map(len, tidy.values())))
     return tidy
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from awtsl_core.experiments.defaults import default_params
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.selection import as_chosen
 from awtsl_core.experiments.task import Task
-from awtsl_core.methods import method_class
 from awtsl_core.studies import grids
 from awtsl_core.studies.statistics import Scorer
 from awtsl_core.studies.trials import Outcome, Trial
@@ -27,8 +27,7 @@ class Search:
         self.task, self.metric = task, metric
         self.points: list[grids.Point] = [{}, *points]
         self.held = {name: value for name, value in experiment.params.items() if name not in self.points[-1]}
-        declared = method_class(experiment.method).parameters()
-        base = {name: param.default for name, param in declared.items() if param.default is not None} | self.held
+        base = method_class(experiment.method).defaults() | self.held
         self.trials = [Trial.of(task, experiment.replace(params=base | point)) for point in self.points]
         self._scores: dict[str, float] = {}
 

@@ -3,15 +3,16 @@
 import threading
 from collections.abc import Iterable
 from contextlib import closing
-from functools import cached_property, partial
+from functools import cached_property
 from importlib.util import find_spec
 
-from awtsl_core.blas import one_blas_thread
 from awtsl_core.errors import InputError, StorageError
+from awtsl_core.experiments.registry import method_class
+from awtsl_core.methods import BUILT_IN
 from awtsl_core.runtime.cache import digest
 from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.studies.store import TrialStore
-from awtsl_core.studies.trials import Corpora, Outcome, Running, Trial, run_trial
+from awtsl_core.studies.trials import Corpora, Outcome, Runner, Running, Trial
 
 MOST_TRIALS = 200_000
 DIED = Outcome(error="The process that ran this trial died twice, perhaps for lack of memory; try --workers 1.")
@@ -26,6 +27,8 @@ class Study:
     def __init__(self, corpora: Corpora, trials: Iterable[Trial]) -> None:
         self.corpora = corpora
         self.trials = list({trial.key: trial for trial in trials}.values())
+        names = {trial.experiment.method for trial in self.trials} - BUILT_IN.keys()
+        self._runner = Runner(corpora, {name: method_class(name) for name in names})
         self._store = TrialStore()
         self.outcomes: dict[str, Outcome] = self._store.find(trial.key for trial in self.trials)
         self.notes: list[str] = []
@@ -68,18 +71,12 @@ class Study:
                 raise InputError('--scheduler needs Dask; in the project\'s folder, run pip install ".[cluster]".')
             from awtsl_core.studies.cluster import run_on_cluster
 
-            return run_on_cluster(self.corpora, pending, scheduler)
+            return run_on_cluster(self._runner.for_workers(), pending, scheduler)
         if workers == 1:
-            return self._run_here(pending)
+            return ([(trial, self._runner(trial))] for trial in pending)
         from awtsl_core.runtime.workers import in_processes
 
-        return in_processes(partial(run_trial, dict(self.corpora)), pending, workers, DIED)
-
-    def _run_here(self, trials: Iterable[Trial]) -> Running:
-        for trial in trials:
-            with one_blas_thread():
-                outcome = run_trial(self.corpora, trial)
-            yield [(trial, outcome)]
+        return in_processes(self._runner.for_workers(), pending, workers, DIED)
 
     def _keep(self, finished: list[tuple[Trial, Outcome]]) -> None:
         outcomes = {trial.key: outcome for trial, outcome in finished}

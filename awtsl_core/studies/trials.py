@@ -1,19 +1,23 @@
 """One trial: an experiment's fit, reduced to what a study needs and a worker can send back."""
 
+import pickle
 import time
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from awtsl_core.blas import one_blas_thread
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError, TooLargeError
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import OwnMethods, method_class, method_version, using
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.scores import Score, score
 from awtsl_core.experiments.task import Task, make_task
-from awtsl_core.methods import method_class
+from awtsl_core.methods import BUILT_IN
 from awtsl_core.methods.params import Value
+from awtsl_core.runtime import plugins
 from awtsl_core.runtime.cache import digest
 from awtsl_core.runtime.workspace import workspace
 from awtsl_core.studies.circular import circular_score
@@ -31,8 +35,12 @@ class Trial:
     @classmethod
     def of(cls, task: Task, experiment: Experiment) -> "Trial":
         e = experiment
-        settings = e.method, e.params, e.normalize, e.classifier, e.protocol, e.seed
-        return cls(experiment, task.fingerprint, digest(task.fingerprint, settings))
+        settings = e.method, method_version(e.method), e.params, e.normalize, e.classifier, e.protocol, e.seed
+        return cls(
+            experiment.restate(data={}) if experiment.data else experiment,
+            task.fingerprint,
+            digest(task.fingerprint, settings),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +71,29 @@ def places(task: Task, labels: np.ndarray) -> np.ndarray:
 def score_of(task: Task, predicted: np.ndarray) -> Score:
     """Of an outcome's predictions, on a labelled task."""
     return score(task.target.labels, np.array(task.classes)[predicted], task.classes, task.target.speakers)
+
+
+class Runner:
+    """Runs trials, with all that they need. A worker is sent it once."""
+
+    def __init__(self, corpora: Corpora, own_methods: OwnMethods) -> None:
+        self.corpora, self._methods = dict(corpora), dict(own_methods)
+        self._packed = b""
+
+    def for_workers(self) -> "Runner":
+        """A copy with the user's methods as bytes, so that a worker that cannot load them fails only their trials."""
+        copy = Runner(self.corpora, {})
+        copy._packed = plugins.pickled(self._methods) if self._methods else b""
+        return copy
+
+    def __call__(self, trial: Trial) -> Outcome:
+        if trial.experiment.method not in (*BUILT_IN, *self._methods):
+            try:
+                self._methods = pickle.loads(self._packed)
+            except Exception as error:  # whatever importing their libraries raises
+                return Outcome(error=f"A worker could not load your method ({type(error).__name__}: {error}).")
+        with using(self._methods), one_blas_thread():
+            return run_trial(self.corpora, trial)
 
 
 def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
@@ -101,4 +132,6 @@ def run_trial(corpora: Corpora, trial: Trial) -> Outcome:
 def _plateau(trial: Trial, weight: str) -> dict[float, Outcome]:
     """Values above which this weight changes nothing, given the trial's other settings, with the outcome there."""
     others = {name: value for name, value in trial.experiment.params.items() if name != weight}
-    return workspace.cache.get(("plateau", trial.task, weight, trial.experiment.replace(params=others)), dict)
+    return workspace.cache.get(
+        ("plateau", trial.task, weight, trial.experiment.replace(params=others).fingerprint), dict
+    )

@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from awtsl_core.blas import one_blas_thread
+from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.defaults import default_params
 from awtsl_core.experiments.experiment import SEARCHES, Experiment
+from awtsl_core.experiments.inputs import as_dataset
 from awtsl_core.experiments.references import unadapted_predictions, within_target_score
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import selected_by
-from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
 from awtsl_core.studies import grids
 from awtsl_core.studies.search import CHOICES, Search, points_around_defaults
@@ -34,6 +36,10 @@ class Tuning(Study):
         axes: Mapping[str, Sequence[object] | None] | None = None,
         trials: int = grids.DEFAULT_TRIALS,
     ) -> None:
+        corpora = {
+            name: as_dataset(one, one.name if isinstance(one, Dataset) else name)
+            for name, one in {**corpora, **experiment.data}.items()
+        }
         self.experiment, self.task, self.size = experiment, task_of(corpora, experiment), trials
         kind = method_class(experiment.method)
         kind.check_size(len(self.task.source), len(self.task.target))
@@ -81,6 +87,8 @@ class Tuning(Study):
         return {"No adaptation": unadapted} | ({"Trained in the target": within} if within else {})
 
     def check_select(self, select: str) -> None:
+        if select not in CHOICES:
+            raise InputError(f"select must be one of {', '.join(CHOICES)}, not '{select}'.")
         if select == "target-labels" and not self.task.labelled:
             raise InputError(f"{self.task.target.name} has no labels to choose by; use --select circular.")
 
@@ -91,7 +99,7 @@ class Tuning(Study):
         if place is None:
             raise InputError(next(iter(self.search.errors(self.outcomes)), "No trial has run yet."))
         with one_blas_thread():
-            return evaluate(self.task, self.chosen(place, select))
+            return evaluate(self.task, self.chosen(place, select).restate(data=self.experiment.data))
 
     def problems(self) -> list[str]:
         failed = self.search.errors(self.outcomes)

@@ -113,7 +113,7 @@ def test_an_extracted_table_gives_its_folders_result(awtsl, tmp_path, suffix):
 def test_methods_lists_all_with_their_parameters(awtsl):
     listed = {method["name"]: [param["name"] for param in method["params"]] for method in awtsl("methods", "--json")}
     assert tuple(listed) == METHOD_NAMES
-    assert listed["tsnmf"] == ["lambda", "n_components", "max_iter"]
+    assert listed["tsnmf"] == ["lambda", "n_components", "max_iter", "tol"]
     assert "beta=auto" in awtsl("methods")
 
 

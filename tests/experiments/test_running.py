@@ -10,7 +10,7 @@ from awtsl_core import Experiment, InputError, run
 from awtsl_core.experiments.scores import score
 from awtsl_core.experiments.splits import make_split
 from awtsl_core.experiments.task import make_task
-from awtsl_core.methods.classifiers import nearest_neighbour, svm
+from awtsl_core.methods.classifiers import LinearSVM, NearestNeighbour
 from awtsl_core.methods.linalg import unit_rows
 
 
@@ -19,9 +19,11 @@ def test_the_classifiers_agree_with_scikit_learn(make_corpus, labels):
     train, test = make_corpus("a", 81, labels=labels), make_corpus("a", 200, labels=labels, noise=2)
     X, T = unit_rows(train.values), unit_rows(test.values)
     machine = SVC(kernel="linear", class_weight="balanced").fit(X, train.labels)
-    assert (svm(train.values, train.labels, test.values).labels == machine.predict(T)).mean() > 0.97  # but for ties
+    assert (
+        LinearSVM(train.values, train.labels).predict(test.values).labels == machine.predict(T)
+    ).mean() > 0.97  # but for ties
     neighbour = KNeighborsClassifier(1).fit(X, train.labels)
-    assert (nearest_neighbour(train.values, train.labels, test.values).labels == neighbour.predict(T)).all()
+    assert (NearestNeighbour(train.values, train.labels).predict(test.values).labels == neighbour.predict(T)).all()
 
 
 @pytest.mark.parametrize("classifier", ["svm", "1nn", "selftrain"])
@@ -97,8 +99,8 @@ def test_a_score_says_what_chose_its_weights(make_corpus, result_of):
     [
         ({"method": "magic"}, "no method 'magic'"),
         ({"params": {"delta": 1}}, "no parameter 'delta'; it has alpha"),
-        ({"params": {"alpha": -1}}, "between"),
-        ({"params": {"alpha": "nan"}}, "between"),
+        ({"params": {"alpha": -1}}, "0 or more"),
+        ({"params": {"alpha": "nan"}}, "must be a number"),
         ({"params": {"alpha": "0,1"}}, "must be a number"),
         ({"params": {"max_iter": 2.5}}, "whole number"),
         ({"normalize": "loud"}, "speaker, corpus"),

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from awtsl_core.methods import awtsl_steps as steps
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_literal import LiteralAWTSL
-from awtsl_core.methods.base import Domains
+from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import row_norms, symmetric_power, unit_rows
 from awtsl_core.methods.pca import PCA
 from awtsl_core.methods.principal import principal_axes

@@ -11,9 +11,10 @@ from sklearn.covariance import shrunk_covariance
 from sklearn.linear_model import Lasso
 
 from awtsl_core.errors import InputError, TooLargeError
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.values import round_values
-from awtsl_core.methods import eigen, graphs, method_class
-from awtsl_core.methods.classifiers import svm
+from awtsl_core.methods import eigen, graphs
+from awtsl_core.methods.classifiers import LinearSVM
 from awtsl_core.methods.linalg import mmd_vector, unit_rows
 from awtsl_core.methods.lsdt import rebuild_targets
 from awtsl_core.methods.tlda import class_embedding
@@ -74,7 +75,7 @@ def test_carries_labels_across_and_reports_its_objective(name):
     model, _, ys = fit(name, m=40)
     _, _, Xt, yt = corpora(40)
     for target in (model.target_embedding_, model.transform(Xt + 0.01)):
-        assert np.mean(svm(model.source_embedding_, ys, target).labels == yt) > 0.85
+        assert np.mean(LinearSVM(model.source_embedding_, ys).predict(target).labels == yt) > 0.85
     assert model.history_.keys() - {"objective"} == model.terms.keys() | model.monitors.keys()
     if model.terms:
         assert_allclose(np.sum([model.history_[term] for term in model.terms], axis=0), model.history_["objective"])

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from awtsl_core.errors import Cancelled, InputError, TooLargeError
-from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
+from awtsl_core.experiments.experiment import PROTOCOLS, Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.task import make_task
 from awtsl_core.experiments.values import round_values
-from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.methods import CLASSIFIERS, METHOD_NAMES, NORMALIZATIONS
 from awtsl_core.methods.linalg import unit_rows
-from awtsl_core.methods.normalization import NORMALIZATIONS
 
 every_method = pytest.mark.parametrize("name", METHOD_NAMES)
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from awtsl_core.errors import InputError
-from awtsl_core.methods.classifiers import svm
+from awtsl_core.methods import NORMALIZATIONS
+from awtsl_core.methods.classifiers import LinearSVM
 from awtsl_core.methods.linalg import unit_rows
-from awtsl_core.methods.normalization import NORMALIZATIONS, Normalizer
+from awtsl_core.methods.normalization import Normalizer
 
 FEATURES = 40
 EMOTIONS = np.random.default_rng(0).normal(size=(4, FEATURES)) * 0.5
@@ -20,12 +21,17 @@ def voices(seed, speakers=12, clips=24, voice=0.7, single=0):
 
 
 def fitted(kind, source, target):
-    return Normalizer(kind).fit(*source, target[0], target[2])
+    return Normalizer(kind).fit(*source[:2], target[0], speakers=source[2], target_speakers=target[2])
 
 
 def right(kind, source, target):
     normalizer = fitted(kind, source, target)
-    return svm(normalizer.source(*source[::2]), source[1], normalizer.target(*target[::2])).labels == target[1]
+    return (
+        LinearSVM(normalizer.transform(*source[::2], corpus="source"), source[1])
+        .predict(normalizer.transform(*target[::2]))
+        .labels
+        == target[1]
+    )
 
 
 def test_the_plain_kinds_are_z_scores_with_the_population_spread():
@@ -34,7 +40,7 @@ def test_the_plain_kinds_are_z_scores_with_the_population_spread():
     pooled = np.concatenate([Xs, Xt])
     for kind, references in {"corpus": (Xs, Xt), "pooled": (pooled, pooled), "source": (Xs, Xs)}.items():
         normalizer = fitted(kind, source, target)
-        results = normalizer.source(*source[::2]), normalizer.target(*target[::2])
+        results = normalizer.transform(*source[::2], corpus="source"), normalizer.transform(*target[::2])
         for result, X, reference in zip(results, (Xs, Xt), references, strict=True):
             assert result == pytest.approx(unit_rows((X - reference.mean(0)) / reference.std(0)), abs=1e-6)
 
@@ -44,7 +50,7 @@ def test_rows_are_float32_of_length_one_and_a_constant_column_is_zero(kind):
     source, target = voices(1), voices(2)
     source[0][:, 3] = target[0][:, 3] = 0.1
     before = target[0].copy()
-    Z = fitted(kind, source, target).target(*target[::2])
+    Z = fitted(kind, source, target).transform(*target[::2])
     assert Z.dtype == np.float32
     assert np.linalg.norm(Z, axis=1) == pytest.approx(1, abs=1e-5)
     assert not Z[:, 3].any()
@@ -84,20 +90,22 @@ def test_a_single_emotion_is_kept_on_either_side_and_the_user_is_told():
 def test_with_no_voices_to_tell_apart_it_is_per_corpus(names, note):
     source, target = (*voices(1)[:2], names), (*voices(2)[:2], names)
     speaker, corpus = fitted("speaker", source, target), fitted("corpus", source, target)
-    assert np.array_equal(speaker.source(*source[::2]), corpus.source(*source[::2]))
-    assert np.array_equal(speaker.target(*target[::2]), corpus.target(*target[::2]))
+    assert np.array_equal(
+        speaker.transform(*source[::2], corpus="source"), corpus.transform(*source[::2], corpus="source")
+    )
+    assert np.array_equal(speaker.transform(*target[::2]), corpus.transform(*target[::2]))
     assert [note in sentence for sentence in speaker.notes_] == ([True, True] if note else [])
 
 
 def test_a_held_out_clip_depends_on_no_other_and_may_be_of_a_new_speaker():
     source, (X, _, names) = voices(1), voices(2)
-    normalizer = Normalizer().fit(*source, X[:200], names[:200])
-    together = normalizer.target(X[190:], names[190:])
-    assert np.array_equal(normalizer.target(X[205:206], names[205:206]), together[15:16])
+    normalizer = Normalizer().fit(*source[:2], X[:200], speakers=source[2], target_speakers=names[:200])
+    together = normalizer.transform(X[190:], names[190:])
+    assert np.array_equal(normalizer.transform(X[205:206], names[205:206]), together[15:16])
     z = (X[-1:] - X[:200].mean(0, dtype=float)) / X[:200].std(0, dtype=float)
     assert together[-1:] == pytest.approx(unit_rows(z.clip(-2, 2)), abs=1e-4)
 
 
 def test_an_unknown_kind_is_refused():
     with pytest.raises(InputError, match="choose from speaker"):
-        Normalizer("voice")
+        Normalizer("voice").fit(np.eye(2), [0, 1], np.eye(2))

@@ -3,7 +3,7 @@ import pytest
 
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.values import round_values
-from awtsl_core.methods.classifiers import svm
+from awtsl_core.methods.classifiers import LinearSVM
 from awtsl_core.methods.linalg import unit_rows
 from awtsl_core.methods.ridge import LeaveOut, Ridge
 from awtsl_core.methods.selftrain import SelfTraining
@@ -59,7 +59,7 @@ def test_it_beats_the_source_alone_on_fitted_and_on_unseen_clips():
     Xs, ys, Xt, yt = shifted(clips=480)
     speakers = np.array([f"s{clip // 4 % 5}" for clip in range(480)])
     method = SelfTraining().fit(Xs, ys, Xt[:320], target_speakers=speakers[:320])
-    baseline = np.mean(svm(Xs, ys, Xt).labels == yt)
+    baseline = np.mean(LinearSVM(Xs, ys).predict(Xt).labels == yt)
     unseen = method.transform(Xt[320:], speakers[320:])
     assert hits(method, method.target_embedding_, yt[:320]) > baseline + 0.15
     assert hits(method, unseen, yt[320:]) > baseline + 0.15
@@ -79,7 +79,7 @@ def test_an_awkward_target_costs_nothing_against_no_adaptation(rows):
         Xt, yt = Xt[rows(yt)], yt[rows(yt)]
         Xt = unit_rows(Xt - Xt.mean(axis=0))
         ours = LABELS[SelfTraining().fit(Xs, ys, Xt).target_embedding_.argmax(axis=1)]
-        theirs = svm(Xs, ys, Xt).labels
+        theirs = LinearSVM(Xs, ys).predict(Xt).labels
         gains.append(np.mean([np.mean(ours[yt == k] == k) - np.mean(theirs[yt == k] == k) for k in set(yt)]))
     assert np.mean(gains) > -0.01
 

@@ -34,7 +34,7 @@ def test_a_change_of_defaults_does_not_change_a_link(result_of, monkeypatch):
     query = to_query([result.experiment])
     monkeypatch.setattr(AWTSL, "gamma", 5.0)
     assert dict(from_query(query, FALLBACK)[0].params) == dict(result.experiment.params)
-    assert set(result.experiment.params) == set(AWTSL.parameters())
+    assert set(result.experiment.params) == set(AWTSL.parameters()) - {"tol", "weighting"}
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import pytest
 
 from awtsl_core.cli import main
 from awtsl_core.errors import InputError
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.values import show_value
 from awtsl_core.loading import load_dataset
-from awtsl_core.methods import method_class
 from awtsl_core.report import latex
 from awtsl_core.report import study_files as export
 from awtsl_core.report.comparison_tables import ComparisonTables, Entry, Table

@@ -22,6 +22,7 @@ from awtsl_core.errors import Cancelled, InputError
 from awtsl_core.report.study_files import comparison_csv
 from awtsl_core.runtime.workers import in_processes
 from awtsl_core.studies import cluster, store, study
+from awtsl_core.studies import trials as trial_module
 from awtsl_core.studies.comparison import Comparison, Plan
 from awtsl_core.studies.trials import run_trial
 
@@ -63,7 +64,9 @@ def test_a_cancelled_run_resumes_with_only_the_rest(corpora, monkeypatch, tmp_pa
     with pytest.raises(Cancelled):
         fresh(corpora, monkeypatch, tmp_path).run(cancel_after(20), workers=1)
     ran = []
-    monkeypatch.setattr(study, "run_trial", lambda corpora, trial: ran.append(trial) or run_trial(corpora, trial))
+    monkeypatch.setattr(
+        trial_module, "run_trial", lambda corpora, trial: ran.append(trial) or run_trial(corpora, trial)
+    )
     resumed = Comparison(corpora, PLAN)
     assert table(resumed, workers=1) == expected
     assert len(ran) == len(resumed.trials) - 20

@@ -9,11 +9,13 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from awtsl_core.cli import main
+from awtsl_core.experiments.defaults import default_params
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.splits import make_split
 from awtsl_core.experiments.task import make_task
 from awtsl_core.loading import load_dataset
-from awtsl_core.methods import METHOD_NAMES, method_class
+from awtsl_core.methods import METHOD_NAMES
 from awtsl_core.report.plots.tuning import tuning_figure
 from awtsl_core.report.study_commands import tune_command
 from awtsl_core.studies import grids
@@ -88,7 +90,7 @@ def test_every_method_can_be_searched(corpora, method):
     if method in grids.PAPER_GRIDS:
         assert grids.checked_axes(method, grids.paper_grid(method)) == grids.paper_grid(method)
     for name, param in method_class(method).parameters().items():
-        assert 1 < len(grids.axis(param, tuning.search.trials[1].experiment.params[name])) <= 5
+        assert 1 < len(grids.axis(param, default_params(tuning.task, tuning.experiment)[name])) <= 5
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_the_command_that_the_page_shows_runs_the_same_trials(awtsl, tables, axe
         ("--method none", "no weight left"),
         ("--sweep delta", "no parameter 'delta'"),
         ("--sweep alpha=1,big", "must be a number"),
-        ("--sweep alpha=1e9", "between"),
+        ("--sweep alpha=-1", "0 or more"),
         ("--sweep alpha --set alpha=1", "both set and swept"),
         ("--sweep alpha --trials 5", "leave --trials out"),
         ("--method pca --grid paper", "no grid for pca"),

@@ -11,17 +11,13 @@ import numpy as np
 from awtsl_core.corpora import limits
 from awtsl_core.corpora.files import is_clutter
 from awtsl_core.corpora.tables import matfiles
-from awtsl_core.corpora.tables.columns import FILE, key
-from awtsl_core.corpora.tables.content import Content, finite_float32, listed
+from awtsl_core.corpora.tables.columns import key
+from awtsl_core.corpora.tables.content import Content
 from awtsl_core.corpora.tables.matfiles import Variables
+from awtsl_core.corpora.tables.variables import matrices_of, table_of, vectors_of, with_numbered_labels
 from awtsl_core.errors import InputError
 
-_LABELS = re.compile(r"lab|gnd|class|emo(?!db|vo)|^targets?$|^y|(?<![a-z])y$", re.IGNORECASE)
-_SPEAKERS = re.compile(r"speaker|spk|subj|actor", re.IGNORECASE)
-_NAMES = re.compile(r"(feat|col|attr|var).*names?$", re.IGNORECASE)
 _ROLE_WORDS = re.compile(r"features?|feats?|fea|fts|data|labels?|lab|gnd|(?<![a-z])[xy]|[xy]$")
-#: openSMILE's sets, with and without a column of labels. They show which way round an unlabelled matrix is.
-_KNOWN_WIDTHS = {width + extra for width in (62, 88, 384, 988, 1582, 6373, 6552) for extra in (0, 1)}
 _MOST_SECONDS = 300
 
 
@@ -34,14 +30,6 @@ def companions(path: Path) -> list[Path]:
     others = [file for file in path.parent.glob("*.[mM][aA][tT]") if file != path and not is_clutter(file.name)]
     namesakes = sorted(file for file in others if subject(file) == subject(path))
     return namesakes or [file for file in others if len(others) == 1 and "" in (subject(file), subject(path))]
-
-
-def _matrices(variables: Variables) -> Variables:
-    return {name: value for name, value in variables.items() if value.ndim == 2 and min(value.shape) > 1}
-
-
-def _vectors(variables: Variables) -> Variables:
-    return {name: value.ravel() for name, value in variables.items() if value.size > 1 and value.size in value.shape}
 
 
 def _read_apart(path: Path) -> Variables:
@@ -57,67 +45,12 @@ def _read_apart(path: Path) -> Variables:
     return dict(zip(names.tolist(), values, strict=True))
 
 
-def _variables(path: Path) -> Variables:
-    """With one-hot labels turned into numbers from 1."""
-    variables = _read_apart(path)
-    for name, matrix in _matrices(variables).items():
-        for axis in (0, 1):
-            if _LABELS.search(name) and np.isin(matrix, (0, 1)).all() and (matrix.sum(axis) == 1).all():
-                variables[name] = matrix.argmax(axis) + 1
-    return variables
-
-
 def read_matlab(path: Path) -> Content:
-    variables, notes = _variables(path), []
-    if not (_matrices(variables) and _vectors(variables)):
+    variables, notes = with_numbered_labels(_read_apart(path)), []
+    if not (matrices_of(variables) and vectors_of(variables)):
         for other in companions(path):
-            more = _variables(other)
-            if bool(_matrices(more)) != bool(_matrices(variables)):
+            more = with_numbered_labels(_read_apart(other))
+            if bool(matrices_of(more)) != bool(matrices_of(variables)):
                 variables |= {f"{other.stem}.{name}" if name in variables else name: more[name] for name in more}
                 notes.append(f"Read together with {other.name}.")
-    matrices = _matrices(variables)
-    if len(matrices) != 1:
-        found = f"several matrices ({listed(list(matrices))})" if matrices else "no matrix of numbers"
-        raise InputError(f"it holds {found}; save one corpus to a file, as one matrix and one vector of labels")
-    [(matrix_name, matrix)] = matrices.items()
-    vectors = _by_role(_vectors(variables), matrix.shape)
-
-    lengths = {len(vector) for role, vector in vectors.items() if role != "names"}
-    if lengths and (len(lengths) > 1 or not lengths <= set(matrix.shape)):
-        counts = " and ".join(f"{len(vector)} {role}s" for role, vector in vectors.items() if role != "names")
-        raise InputError(
-            f"{matrix_name} is {matrix.shape[0]} × {matrix.shape[1]} but there are {counts}; give each clip one"
-        )
-    if lengths and matrix.shape[0] == matrix.shape[1]:
-        raise InputError(f"{matrix_name} is square, so its clips may be rows or columns; save it as CSV, a row a clip")
-    rows, columns = matrix.shape
-    in_columns = columns in lengths if lengths else rows in _KNOWN_WIDTHS and columns not in _KNOWN_WIDTHS
-    matrix = matrix.T if in_columns else matrix
-    notes.append(f"Each {'column' if in_columns else 'row'} of {matrix_name} is taken as a clip.")
-    limits.check_shape(*matrix.shape)
-    texts = {role: [re.sub(r"^(\d+)\.0$", r"\1", str(cell)) for cell in vector] for role, vector in vectors.items()}
-    names = texts.pop("names", [])
-    return Content(finite_float32(matrix), names if len(names) == matrix.shape[1] else [], texts, notes)
-
-
-def _by_role(vectors: Variables, shape: tuple[int, ...]) -> Variables:
-    found: dict[str, list[str]] = {"label": [], "speaker": [], "file": [], "names": [], "": []}
-    for name, vector in vectors.items():
-        last = name.rpartition(".")[2]
-        if _NAMES.search(last):
-            found["names"].append(name)
-        elif _SPEAKERS.search(last):
-            found["speaker"].append(name)
-        elif key(last) in FILE:
-            found["file"].append(name)
-        elif _LABELS.search(last):
-            found["label"].append(name)
-        elif len(np.unique(vector)) < len(vector) and (vector.dtype.kind == "U" or (vector % 1 == 0).all()):
-            found[""].append(name)
-    unnamed = found.pop("")
-    labels = found["label"] or unnamed
-    # A list of the classes' names often stands beside the labels.
-    found["label"] = [name for name in labels if len(vectors[name]) in shape] or labels[:1]
-    if len(found["label"]) > 1:
-        raise InputError(f"{' and '.join(found['label'])} could each be the labels; keep only one")
-    return {role: vectors[names[0]] for role, names in found.items() if names}
+    return table_of(variables, notes)

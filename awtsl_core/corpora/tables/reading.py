@@ -15,10 +15,11 @@ from awtsl_core.corpora.files import printable
 from awtsl_core.corpora.labels import canonical_labels, canonical_speakers
 from awtsl_core.corpora.layouts import recognise
 from awtsl_core.corpora.tables.arff import read_arff
-from awtsl_core.corpora.tables.content import Content, listed
+from awtsl_core.corpora.tables.arrays import read_numpy
+from awtsl_core.corpora.tables.arrow import read_frame, read_parquet
+from awtsl_core.corpora.tables.content import Content, finite_float32, listed
 from awtsl_core.corpora.tables.leaks import leaking_columns
 from awtsl_core.corpora.tables.matlab import read_matlab
-from awtsl_core.corpora.tables.parquet import read_parquet
 from awtsl_core.corpora.tables.sheets import read_sheet
 from awtsl_core.corpora.tables.stray_rows import stray_rows
 from awtsl_core.corpora.tables.text import read_numbers
@@ -26,9 +27,10 @@ from awtsl_core.dataset import Dataset, Skipped
 from awtsl_core.errors import InputError
 
 SHEET_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"})
-TABLE_SUFFIXES = SHEET_SUFFIXES | {".parquet", ".arff", ".mat"}
+TABLE_SUFFIXES = SHEET_SUFFIXES | {".parquet", ".arff", ".mat", ".npy", ".npz"}
 PICKLE_SUFFIXES = frozenset({".pkl", ".pickle", ".joblib", ".pt", ".pth"})
 _MOST_CLASSES = 20
+_HOW_TO_KEEP = "the Corpora page or awtsl corpora add --keep-column"
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_table(path: str | Path) -> Dataset:
-    """Read CSV, TSV, Excel, Parquet, ARFF or MATLAB. docs/tables.md says how the columns are told apart."""
+    """Read CSV, TSV, Excel, Parquet, ARFF, MATLAB or NumPy. docs/tables.md says how the columns are told apart."""
     return open_table(Path(path).expanduser()).dataset
 
 
@@ -79,9 +81,59 @@ def open_table(path: Path, keep: Collection[str] = ()) -> Table:
         content = _content(path, keep)
         _settle_names(content)
     _find_label_column(content)
-    dataset, leaking = _without_leaks(_without_stray_rows(_dataset(printable(path.stem), content)), keep)
+    dataset, leaking = _without_leaks(_without_stray_rows(_dataset(printable(path.stem), content)), keep, _HOW_TO_KEEP)
     optional = dict.fromkeys([*content.spare, *leaking, *(name for name in keep if name in content.names)])
     return Table(dataset, [*content.notes, *dataset.notes], tuple(optional))
+
+
+def make_dataset(
+    X: Any, y: Any = None, speakers: Any = None, *, name: str = "corpus", keep: Collection[str] = ()
+) -> Dataset:
+    """Make a corpus from data in memory, by the rules for a table in a file.
+
+    Args:
+        X: Clips × features, as an array or a DataFrame. A DataFrame may have the columns `label`, `speaker` and `file`.
+        y: A label for each clip. None, NaN and "" are no label.
+        speakers: A speaker for each clip.
+        name: What tables and plots call it.
+        keep: Columns to use as features whatever their names and values. An array's are "column 1" and so on.
+
+    Returns:
+        A copy of the data. Its `notes` name any row that is not a clip, and any column that gives the labels away:
+        those are left out.
+
+    Raises:
+        InputError: A cell is not a finite number, or the lengths differ.
+
+    Example:
+        >>> make_dataset(np.random.default_rng(0).normal(size=(6, 3)), ["Angry", "sad"] * 3).labels[:2].tolist()
+        ['anger', 'sadness']
+    """
+    try:
+        content = read_frame(X, keep) if hasattr(X, "columns") and hasattr(X, "index") else _array_content(X)
+        for role, given in (("label", y), ("speaker", speakers)):
+            if given is not None:
+                cells = np.asarray(given, dtype=object)
+                if cells.shape not in ((len(content.values),), (len(content.values), 1)):
+                    raise InputError(
+                        f"it has {len(content.values)} clips but {role}s of shape {cells.shape}; give each one"
+                    )
+                content.texts[role] = ["" if str(cell) in ("None", "<NA>") else str(cell) for cell in cells.ravel()]
+        _settle_names(content)
+    except InputError as error:
+        raise InputError(f"{name}: {error}.") from None
+    return _without_leaks(_without_stray_rows(_dataset(name, content)), keep, "make_dataset(keep=…)")[0]
+
+
+def _array_content(X: Any) -> Content:
+    try:
+        values = np.array(X, dtype=None if getattr(X, "dtype", None) == np.float32 else float)
+    except (TypeError, ValueError):
+        raise InputError("it is not a path, a dataset, a DataFrame or a dense table of numbers") from None
+    if values.ndim != 2 or not values.size:
+        raise InputError(f"it must be a table of clips × features, not of shape {values.shape}")
+    limits.check_shape(*values.shape)
+    return Content(finite_float32(values))
 
 
 def _dataset(name: str, content: Content) -> Dataset:
@@ -105,7 +157,7 @@ def _without_stray_rows(table: Dataset) -> Dataset:
     return replace(table.take(np.delete(np.arange(len(table)), list(strays))), skipped=skipped, notes=(note,))
 
 
-def _without_leaks(table: Dataset, keep: Collection[str]) -> tuple[Dataset, list[str]]:
+def _without_leaks(table: Dataset, keep: Collection[str], how_to_keep: str) -> tuple[Dataset, list[str]]:
     """With the names of the columns that give the labels away, kept or not."""
     names = np.array(table.columns or [f"column {place + 1}" for place in range(table.values.shape[1])], dtype=object)
     leaking = leaking_columns(table.values, table.labels.tolist())
@@ -117,7 +169,7 @@ def _without_leaks(table: Dataset, keep: Collection[str]) -> tuple[Dataset, list
     if left_out.any():
         notes.append(
             f"Columns that can give the labels away are left out: {listed(names[left_out].tolist(), 20)}. To keep "
-            "one, use the Corpora page or awtsl corpora add --keep-column."
+            f"one, use {how_to_keep}."
         )
     if (kept := leaking & ~left_out).any():
         notes.append(f"Columns that can give the labels away are kept as asked: {listed(names[kept].tolist(), 20)}.")
@@ -137,10 +189,12 @@ def _content(path: Path, keep: Collection[str]) -> Content:
         raise InputError("a pickle can run any code, so it is never opened; save the table as CSV or Parquet")
     if suffix not in TABLE_SUFFIXES:
         raise InputError(
-            "it is not a table; give a folder of audio, or a CSV, TSV, Excel, Parquet, ARFF or MATLAB file"
+            "it is not a table; give a folder of audio, or a CSV, TSV, Excel, Parquet, ARFF, MATLAB or NumPy file"
         )
     if suffix == ".mat":
         return read_matlab(path)
+    if suffix in (".npy", ".npz"):
+        return read_numpy(path)
     if suffix == ".parquet":
         return read_parquet(path, keep)
     return read_numbers(path, read_arff(path) if suffix == ".arff" else read_sheet(path), keep)

@@ -13,12 +13,18 @@ class Pin:
     """As much of a result as a later one is compared with."""
 
     experiment: Experiment
+    fingerprint: str
     target: str
     predicted: dict[tuple[str, int], str]  #: by clip
 
     @classmethod
     def of(cls, result: Result) -> "Pin":
-        return cls(result.experiment, result.task.target.name, dict(zip(_clips(result), result.predicted, strict=True)))
+        return cls(
+            result.experiment,
+            result.fingerprint,
+            result.task.target.name,
+            dict(zip(_clips(result), result.predicted, strict=True)),
+        )
 
 
 def changes(pin: Pin, result: Result) -> dict[str, list[int]] | None:

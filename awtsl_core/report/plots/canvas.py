@@ -1,5 +1,6 @@
 """What every figure shares: its frame, and panels side by side."""
 
+import textwrap
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
@@ -37,6 +38,22 @@ def figure(traces: Sequence[Spec], height: int, **layout: Any) -> go.Figure:
     return go.Figure(
         {"data": list(traces), "frames": layout.pop("frames", []), "layout": frame | layout}, _validate=False
     )
+
+
+def with_printed_caveats(plot: go.Figure) -> go.Figure:
+    """Print the figure's caveats above it, for where no page says them."""
+    if lines := [line for text in (plot.layout.meta or {}).get("caveats", ()) for line in textwrap.wrap(text, 130)]:
+        room = 16 * len(lines) + 10
+        title = {
+            "text": "<br>".join(map(for_plotly, lines)),
+            "font": {"size": 11},
+            "x": 0,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 14, "l": 4},
+        }
+        plot.update_layout(title=title, height=plot.layout.height + room, margin={"t": plot.layout.margin.t + room})
+    return plot
 
 
 def spans(count: int, gap: float) -> list[list[float]]:

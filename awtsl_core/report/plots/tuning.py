@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import SYNTHETIC
-from awtsl_core.experiments.values import show_value
-from awtsl_core.methods import method_class
+from awtsl_core.experiments.values import in_order, show_value
 from awtsl_core.methods.params import Param
 from awtsl_core.plaintext import for_plotly
 from awtsl_core.report.plots.canvas import LEGEND_BELOW, Spec, figure, heading, named_ticks, on_panel, panel_axes, spans
@@ -103,7 +103,7 @@ def _profiles(tuning: Tuning, measures: Measures, hovers: list[str]) -> tuple[li
     ):
         layout["annotations"].append(heading(title, 0, height[1], "left"))
         for column, (name, width) in enumerate(zip(points[0], spans(len(points[0]), 0.03), strict=True)):
-            panel, ticks = row * len(points[0]) + column, sorted({point[name] for point in points})
+            panel, ticks = row * len(points[0]) + column, in_order({point[name] for point in points})
             done = {p: (ticks.index(points[p][name]), value) for p, value in enumerate(values) if value is not None}
             done = dict(sorted(done.items(), key=lambda item: item[1][0]))
             traces += _rings(tuning, done, panel, 17)

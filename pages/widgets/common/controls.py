@@ -9,12 +9,12 @@ import streamlit as st
 from awtsl_core.corpora.demo import DEMO_NAMES
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import TooLargeError
-from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
+from awtsl_core.experiments.experiment import PROTOCOLS, Experiment
+from awtsl_core.experiments.registry import method_class, method_names
 from awtsl_core.experiments.task import Task, default_emotions, labels_of
-from awtsl_core.experiments.values import round_values, show_value
-from awtsl_core.features import FEATURE_TITLES, OPENSMILE_TERMS
-from awtsl_core.methods import METHOD_NAMES, method_class
-from awtsl_core.methods.normalization import NORMALIZATIONS
+from awtsl_core.experiments.values import in_order, round_values, show_value
+from awtsl_core.features import OPENSMILE_TERMS, feature_titles
+from awtsl_core.methods import CLASSIFIERS, NORMALIZATIONS
 from awtsl_core.methods.params import Param, Value
 from awtsl_core.plaintext import for_markdown
 from pages.widgets.common import state
@@ -30,8 +30,11 @@ TITLES = {
     "selftrain": "Self-training",
     "whole": "Whole target",
     "holdout": "Hold out a fifth, five times",
-    **FEATURE_TITLES,
 }
+
+
+def option_title(option: str) -> str:
+    return (TITLES | feature_titles())[option]
 
 
 def bound(
@@ -109,14 +112,14 @@ def method_picker(slot: int = 0) -> None:
         else:
             state.choose(chosen[:1])
 
-    summary = method_class(name).summary if name else None
+    summary = for_markdown(method_class(name).summary) if name else None
     bound(
         st.selectbox,
         "Compare with" if slot else "Method",
         f"method{slot}",
         name,
         pick,
-        options=METHOD_NAMES,
+        options=method_names(),
         format_func=method_title,
         help=summary,
         index=None if slot else 0,
@@ -129,19 +132,19 @@ def method_title(name: str) -> str:
     return f"{method.title} (reconstruction)" if method.reconstruction else method.title
 
 
-def weight_sliders(slot: int, values: Mapping[str, Value], skip: Sequence[str] = ()) -> None:
-    """One for each of the method's parameters. `values` holds them all, automatic ones too."""
+def weight_sliders(slot: int, values: Mapping[str, Value]) -> None:
+    """One for each of the method's parameters. `values` holds automatic ones too, and advanced ones only if set."""
     experiment = state.experiments()[slot]
 
     def move(name: str, value: Value) -> None:
         state.update_method(slot, params={**state.experiments()[slot].params, name: value})
 
     for name, param in method_class(experiment.method).parameters().items():
-        if name not in skip:
+        if name in values:
             value = values[name]
             stops = round_values(param)
-            if not isinstance(value, str):  # a link or a search may have left it between two stops
-                stops = sorted([value, *(stop for stop in stops if show_value(stop) != show_value(value))])
+            if value not in stops:  # a link or a search may have left it between two stops, or beyond them
+                stops = in_order([value, *(stop for stop in stops if show_value(stop) != show_value(value))])
             widget: Any = st.selectbox if param.scale == "choice" else st.select_slider
             key = f"weight{slot}-{experiment.method}-{name}"
             bound(
@@ -159,7 +162,8 @@ def weight_sliders(slot: int, values: Mapping[str, Value], skip: Sequence[str] =
 
 def _label(param: Param) -> str:
     words = "dimension" if param.name == "n_components" else param.name.replace("_", " ")
-    return param.symbol.capitalize() if len(param.symbol) > 3 else f"{param.symbol} · {words}"
+    plain = len(param.symbol) > 3 or param.symbol.lower() == words
+    return param.symbol.replace("_", " ").capitalize() if plain else f"{param.symbol} · {words}"
 
 
 def _setter(name: str) -> Callable[[Any], None]:
@@ -178,7 +182,7 @@ def setup_controls() -> None:
     """Everything but the corpora, the emotions and the methods."""
     experiment = state.current()
     for name, label, options, hint in (
-        ("features", "Features", FEATURE_TITLES, f"A table brings its own. {OPENSMILE_TERMS}"),
+        ("features", "Features", feature_titles(), f"A table brings its own. {OPENSMILE_TERMS}"),
         ("normalize", "Normalisation", NORMALIZATIONS, "Whose mean and spread each feature is standardised by."),
         ("classifier", "Classifier", CLASSIFIERS, "What labels the clips in the subspace."),
         ("protocol", "Protocol", PROTOCOLS, "The papers fit on four fifths of the target and score the other fifth."),
@@ -190,7 +194,7 @@ def setup_controls() -> None:
             getattr(experiment, name),
             _setter(name),
             options=list(options),
-            format_func=TITLES.get,
+            format_func=option_title,
             help=hint,
         )
 

@@ -10,7 +10,7 @@ import streamlit as st
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
-from awtsl_core.features import OPENSMILE_TERMS
+from awtsl_core.features import OPENSMILE_TERMS, uses_opensmile
 from awtsl_core.features.extraction import DownloadNeeded, asking_before_download
 from awtsl_core.loading import load_dataset
 from awtsl_core.plaintext import for_markdown
@@ -99,11 +99,11 @@ class _Loading:
 def _show_progress(loading: _Loading) -> None:
     panel = st.empty()
     with panel.container(border=True):
-        st.markdown(f"**Extracting {loading.features} features**")
+        st.markdown(f"**Extracting {for_markdown(loading.features)} features**")
         bars = [(st.empty(), job) for job in loading.jobs.values()]
         with st.container(horizontal=True, vertical_alignment="center"):
-            cancel_button(loading.cancel)
-            terms = "" if loading.features.startswith("whisper") else OPENSMILE_TERMS
+            cancel_button(loading.cancel, "extraction")
+            terms = OPENSMILE_TERMS if uses_opensmile(loading.features) else ""
             st.caption(f"This happens once, and carries on if you leave the page. {terms}")
     while True:
         for place, job in bars:  # Streamlit interrupts a run only when it draws, so draw even if nothing has changed

@@ -8,6 +8,8 @@ import streamlit as st
 
 from awtsl_core.blas import spare_a_core
 from awtsl_core.errors import InputError
+from awtsl_core.experiments.registry import method_names, reload_method
+from awtsl_core.features import feature_titles, reload_features
 from awtsl_core.report.plots.canvas import DOWNLOADS_SCRIPT
 from pages.widgets.common import session, state
 
@@ -37,6 +39,7 @@ def show() -> None:
     st.html(f'<div class="awtsl-unseen"></div><script>{DOWNLOADS_SCRIPT}</script>', unsafe_allow_javascript=True)
     session.admit()
     spare_a_core()
+    _reload_own_code()
     state.restore(page.title)
 
     token = _inside.set(True)
@@ -49,6 +52,17 @@ def show() -> None:
         st.error("Something went wrong on our side. The details are in the terminal that runs the app.")
     finally:
         _inside.reset(token)
+
+
+def _reload_own_code() -> None:
+    """Take up any edit of the methods and extractors that the app was started with."""
+    try:
+        for name in method_names():
+            reload_method(name)
+        for name in feature_titles():
+            reload_features(name)
+    except InputError as error:
+        session.show_error(f"{error} Until that is mended, the last version that loaded is used.")
 
 
 def enter() -> None:

@@ -15,8 +15,8 @@ def bar(job: Job[Any], text: str, place: Any = st) -> None:
     place.progress(share, text + (job.time_left if job.running else ""))
 
 
-def cancel_button(cancel: Callable[[], None], *, disabled: bool = False) -> None:
-    st.button("Cancel", icon=":material/stop_circle:", on_click=cancel, disabled=disabled)
+def cancel_button(cancel: Callable[[], None], key: str, *, disabled: bool = False) -> None:
+    st.button("Cancel", f"cancel-{key}", icon=":material/stop_circle:", on_click=cancel, disabled=disabled)
 
 
 @st.fragment(run_every=0.5)
@@ -26,4 +26,4 @@ def watch(job: Job[Any], cancellable: bool = False) -> None:
         st.rerun()
     bar(job, for_markdown(job.title))
     if cancellable:
-        cancel_button(job.cancel)
+        cancel_button(job.cancel, "job")

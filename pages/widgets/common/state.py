@@ -7,9 +7,11 @@ import streamlit as st
 
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class, method_names, plugin_of
+from awtsl_core.features import feature_titles
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.report.link import Query, from_query, only_experiment, to_query, with_automatic, without_automatic
-from pages.widgets.common import url
+from pages.widgets.common import session, url
 
 FIRST = Experiment("demo-studio", "demo-telephone")
 
@@ -17,10 +19,10 @@ FIRST = Experiment("demo-studio", "demo-telephone")
 def restore(page: str) -> None:
     """Adopt the URL's experiment if this session did not write it; otherwise put ours back in the URL."""
     url.begin(page)
-    chosen = None if "experiments" in st.session_state else [FIRST]
+    chosen = None if "experiments" in st.session_state else [first_experiment()]
     if url.leads() and _in_url() and _in_url() != st.session_state.get("query"):
         try:
-            chosen = from_query(without_automatic(_in_url()), FIRST)
+            chosen = [_checked(linked) for linked in from_query(without_automatic(_in_url()), FIRST)]
         except InputError as error:
             st.warning(f"This link could not be opened. {for_markdown(str(error))}", icon=":material/link_off:")
     if chosen:
@@ -29,9 +31,36 @@ def restore(page: str) -> None:
         _write(query())
 
 
+def first_experiment() -> Experiment:
+    """With the owner's own method, if the app was started with one."""
+    own = [name for name in method_names() if plugin_of(name)]
+    return FIRST.replace(method=own[0]) if own else FIRST
+
+
+def _checked(linked: Experiment) -> Experiment:
+    """Anyone can write a link, so it may choose only what the app offers, and a visitor's only as much work."""
+    if linked.features not in feature_titles():
+        raise InputError(f"The app offers {linked.features} only if it is started with --features {linked.features}.")
+    declared = method_class(linked.method).parameters()
+    for name, value in linked.params.items():
+        param = declared[name]
+        if isinstance(value, str) and value not in param.choices:
+            raise InputError(f"In the app, {name} cannot be '{value}'; use the command line.")
+        if param.scale == "count" and float(value) > param.high and session.role() != "owner":
+            raise InputError(f"On this server, {name} is at most {param.high:g}.")
+    return linked
+
+
 def experiments() -> list[Experiment]:
     """One, or two that differ only in their methods."""
-    return list(st.session_state["experiments"])
+    return [_without_lost_params(experiment) for experiment in st.session_state["experiments"]]
+
+
+def _without_lost_params(experiment: Experiment) -> Experiment:
+    """An edit of the owner's own method may have removed a parameter."""
+    known = method_class(experiment.method).parameters() if plugin_of(experiment.method) else experiment.params
+    kept = {name: value for name, value in experiment.params.items() if name in known}
+    return experiment if kept == experiment.params else experiment.replace(params=kept)
 
 
 def current() -> Experiment:

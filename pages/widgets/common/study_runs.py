@@ -86,7 +86,7 @@ def _work(study: Study, job: Job[None]) -> None:
 
 
 def _progress(study: Study, job: Job[None]) -> None:
-    cancel_button(job.cancel, disabled=job.cancelled)
+    cancel_button(job.cancel, "study", disabled=job.cancelled)
     bar(job, f"Carries on if you leave the page: {len(study.outcomes):,} of {len(study.trials):,} trials")
 
 

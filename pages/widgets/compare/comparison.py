@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from html import escape
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -11,16 +10,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.corpora.demo import DEMO_NAMES
 from awtsl_core.dataset import Dataset
-from awtsl_core.experiments.experiment import CLASSIFIERS, PROTOCOLS, Experiment
+from awtsl_core.experiments.experiment import PROTOCOLS, Experiment
+from awtsl_core.experiments.registry import method_names
 from awtsl_core.experiments.task import labels_of
-from awtsl_core.features import FEATURE_TITLES
-from awtsl_core.methods import METHOD_NAMES
-from awtsl_core.methods.normalization import NORMALIZATIONS
-from awtsl_core.report.comparison_tables import ComparisonTables, Entry, Table, published_table
+from awtsl_core.features import feature_titles
+from awtsl_core.methods import CLASSIFIERS, NORMALIZATIONS
+from awtsl_core.report.comparison_tables import ComparisonTables, Table, published_table
 from awtsl_core.report.link import to_query
 from awtsl_core.report.plots.tuning import gains_figure
 from awtsl_core.report.study_commands import compare_command
-from awtsl_core.report.study_files import FORMATS
+from awtsl_core.report.study_files import FORMATS, table_as_html
 from awtsl_core.studies.comparison import MOST_CORPORA, Comparison, Plan
 from awtsl_core.studies.papers import PAPERS
 from awtsl_core.studies.search import CHOICES
@@ -32,7 +31,7 @@ from pages.widgets.common.settings import TRIALS, Settings
 _settings = Settings("compare")
 
 _SETUP = {
-    "features": ("Features", FEATURE_TITLES),
+    "features": ("Features", ()),
     "normalize": ("Normalisation", NORMALIZATIONS),
     "classifier": ("Classifier", CLASSIFIERS),
     "protocol": ("Protocol", PROTOCOLS),
@@ -69,7 +68,7 @@ def choose_plan() -> Plan:
     hint = "Sets everything else to that paper's experiment, and shows its figures alongside."
     preset = _settings.one("Preset", "preset", papers, "own", then=_apply_preset, help=hint)
     start = _starting_plan(preset)
-    titles = {name: controls.method_title(name) for name in METHOD_NAMES if name != "none"}
+    titles = {name: controls.method_title(name) for name in method_names() if name != "none"}
     plan = replace(
         start,
         methods=_settings.several("Methods", "method", titles, start.methods),
@@ -86,7 +85,9 @@ def choose_plan() -> Plan:
 def choose_setup(plan: Plan) -> Plan:
     start, setup = plan.experiment("source", "target", "pca"), {}
     for name, (label, options) in _SETUP.items():
-        setup[name] = _settings.one(label, name, {one: controls.TITLES[one] for one in options}, getattr(start, name))
+        setup[name] = _settings.one(
+            label, name, {one: controls.option_title(one) for one in options or feature_titles()}, getattr(start, name)
+        )
     sizes = {0: "All", **{size: f"{size:,}" for size in (250, 500, 1000, 2500, 5000)}}
     setup["max_clips"] = _settings.one("Most clips a side", "max_clips", sizes, 0, help="Takes a stratified subsample.")
     metric = _settings.one("Score", "metric", {"uar": "UAR", "accuracy": "Accuracy"}, plan.metric)
@@ -146,25 +147,10 @@ def draw(comparison: Comparison, bar: DeltaGenerator) -> None:
 
 
 def _show(table: Table) -> None:
-    head = "".join(f'<th scope="col">{escape(text)}</th>' for text in table.header)
-    footer = f"<tfoot>{_row(table.footer)}</tfoot>" if table.footer else ""
-    st.html(
-        f'<div class="awtsl-table"><table><caption>{escape(table.title)}</caption><thead><tr>{head}</tr></thead>'
-        f"<tbody>{''.join(map(_row, table.rows))}</tbody>{footer}</table></div>"
-    )
+    st.html(f'<div class="awtsl-table">{table_as_html(table, _link)}</div>')
     if table.notes:
         st.caption(told(" ".join(table.notes)))
 
 
-def _row(entries: Sequence[Entry]) -> str:
-    return f'<tr><th scope="row">{escape(entries[0].text)}</th>{"".join(map(_cell, entries[1:]))}</tr>'
-
-
-def _cell(entry: Entry) -> str:
-    """A score is a link to its experiment in Explore."""
-    text = escape(entry.text)
-    if entry.experiment:
-        link = escape(urlencode(to_query([entry.experiment]), doseq=True))
-        text = f'<a href="./?{link}" target="_blank">{text}</a>'
-    kind = "best" if entry.best else ""
-    return f'<td class="{kind}" title="{escape(entry.hint)}">{text}<small>{entry.aside}</small></td>'
+def _link(experiment: Experiment) -> str:
+    return f"./?{urlencode(to_query([experiment]), doseq=True)}"

@@ -7,11 +7,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.task import Task
-from awtsl_core.methods import method_class
-from awtsl_core.methods.base import Step
+from awtsl_core.methods.estimator import Step
 from awtsl_core.report.plots.curves import curves_figure
 from awtsl_core.runtime.workspace import workspace
 from pages.widgets.common import charts
@@ -44,6 +44,8 @@ def fit(task: Task, experiments: Sequence[Experiment], curves: DeltaGenerator | 
                     charts.show(figure, "Convergence curves so far", key=f"live-curves{draws}")
                 drawn = time.monotonic()
 
-        return workspace.cache.get(("result", task.fingerprint, experiment), lambda: evaluate(task, experiment, watch))
+        return workspace.cache.get(
+            ("result", task.fingerprint, experiment.fingerprint), lambda: evaluate(task, experiment, watch)
+        )
 
     return [solve(experiment) for experiment in experiments]

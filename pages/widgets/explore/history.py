@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
-from awtsl_core.methods import method_class
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.report.insight.changes import Pin, changes
 from awtsl_core.report.summary import describe_params
@@ -19,29 +19,27 @@ _MOST_KEPT = 500
 
 def record(results: Sequence[Result]) -> None:
     """Note these results among those tried."""
-    tried: dict[Experiment, dict[str, Any]] = st.session_state.setdefault("tried", {})
+    tried: dict[str, tuple[Experiment, dict[str, Any]]] = st.session_state.setdefault("tried", {})
     for result in results:
         experiment = result.experiment
-        tried.setdefault(
-            experiment,
-            {
-                "UAR": 100 * result.score.uar if result.score else None,
-                "method": result.method.title,
-                "weights": describe_params(experiment.method, experiment.params),
-                "corpora": f"{result.task.source.name} → {result.task.target.name}",
-                "set-up": ", ".join(
-                    [experiment.features, experiment.normalize, experiment.classifier, experiment.protocol]
-                ),
-                "emotions": ", ".join(experiment.emotions),
-            },
-        )
+        row = {
+            "UAR": 100 * result.score.uar if result.score else None,
+            "method": result.method.title,
+            "weights": describe_params(experiment.method, experiment.params),
+            "corpora": f"{result.task.source.name} → {result.task.target.name}",
+            "set-up": ", ".join(
+                [experiment.features, experiment.normalize, experiment.classifier, experiment.protocol]
+            ),
+            "emotions": ", ".join(experiment.emotions),
+        }
+        tried.setdefault(experiment.fingerprint, (experiment, row))
     for old in list(tried)[:-_MOST_KEPT]:
         del tried[old]
 
 
 def pin_button(result: Result) -> None:
     pin: Pin | None = st.session_state.get("pin")
-    pinned = pin is not None and pin.experiment == result.experiment
+    pinned = pin is not None and pin.fingerprint == result.fingerprint
     st.button(
         "Unpin" if pinned else "Pin",
         icon=":material/keep_off:" if pinned else ":material/keep:",
@@ -54,7 +52,7 @@ def pin_button(result: Result) -> None:
 def since_pin(result: Result) -> str:
     """A remark for the first screen; empty if there is nothing to compare."""
     pin: Pin | None = st.session_state.get("pin")
-    moved = changes(pin, result) if pin and pin.experiment != result.experiment else None
+    moved = changes(pin, result) if pin and pin.fingerprint != result.fingerprint else None
     if moved is None:
         return ""
     kinds = ("fixed", "broken") if result.task.labelled else ("changed",)
@@ -70,7 +68,7 @@ def show(results: Sequence[Result]) -> None:
 
 
 def _show_tried() -> None:
-    tried = list(st.session_state["tried"].items())[::-1]
+    tried = list(st.session_state["tried"].values())[::-1]
     key = f"tried {hash(tried[0][0])}"
 
     def go_back() -> None:

@@ -7,11 +7,8 @@ import streamlit as st
 
 from awtsl_core.experiments.result import Result
 from awtsl_core.plaintext import for_markdown
-from awtsl_core.report.insight.replay import replay
-from awtsl_core.report.plots.animation import animation_figure
-from awtsl_core.report.plots.curves import iterates
 from awtsl_core.report.plots.overview import titles, with_caveats
-from awtsl_core.report.views import Section, sections
+from awtsl_core.report.views import Section, animations, sections
 from pages.widgets.common import charts
 from pages.widgets.explore import listening
 from pages.widgets.explore.fitting import allow_interruption
@@ -37,7 +34,7 @@ def one_of(results: Sequence[Result]) -> Result:
 def show_inside(results: Sequence[Result]) -> None:
     result = one_of(results)
     method = result.method
-    st.markdown(f"**{method.title}.** {for_markdown(method.summary)}")
+    st.markdown(f"**{for_markdown(method.title)}.** {for_markdown(method.summary)}")
     if method.reconstruction:
         st.caption("This is a reconstruction from incomplete sources, and may differ from its authors' method.")
     if method.equation:
@@ -48,10 +45,11 @@ def show_inside(results: Sequence[Result]) -> None:
 
 def show_iterations(results: Sequence[Result]) -> None:
     result = one_of(results)
-    if not iterates(result.method):
+    if not (drawings := animations(result, allow_interruption)):
         st.info(f"{result.method.title} is solved in one step, so there is nothing to play.")
         return
-    _chart(result, animation_figure(result, replay(result, allow_interruption)), "Iterations")
+    for name, draw in drawings.items():
+        charts.show(draw(), name)
     tied = " All source clips of an emotion share one point." * result.method.ties_source
     st.caption(f"The frame is fixed: the plane that best separates the source's emotions at the last iteration.{tied}")
 

@@ -6,10 +6,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import SYNTHETIC
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import SELECTIONS, selected_by
-from awtsl_core.methods import method_class
 from awtsl_core.methods.params import Value
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.report.plots.tuning import tuning_figure

@@ -1,4 +1,4 @@
-"""Parquet tables."""
+"""Typed tables, through Arrow: Parquet files and DataFrames."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -14,14 +14,32 @@ from awtsl_core.errors import InputError
 
 
 def read_parquet(path: Path, keep: Collection[str] = ()) -> Content:
-    import pyarrow as pa
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         limits.check_table_size(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
-        table = file.read()
+        return _read_arrow(file.read(), keep)
+
+
+def read_frame(frame: Any, keep: Collection[str] = ()) -> Content:
+    """A pandas DataFrame. An index of names counts as a column."""
+    import pyarrow as pa
+
+    frame = frame.rename(columns=str)
+    limits.check_shape(*frame.shape)
+    if frame.columns.has_duplicates:
+        raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]}; rename or delete one")
+    if frame.index.dtype.kind == "O" and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index(names=None if all(frame.index.names) or "file" in frame else "file")
+    mixed = {name: "string" for name, kind in frame.dtypes.items() if kind.kind == "O"}
+    return _read_arrow(pa.Table.from_pandas(frame.astype(mixed), preserve_index=False), keep)
+
+
+def _read_arrow(table: Any, keep: Collection[str]) -> Content:
+    import pyarrow as pa
+
     if not table.num_rows:
         raise InputError("it has no rows")
     header = table.column_names

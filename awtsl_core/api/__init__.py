@@ -1,0 +1,1 @@
+"""`run`, `tune` and `compare` for Python, and the reports that they return."""
