@@ -22,14 +22,14 @@ def test_a_digest_sees_one_cell_of_a_large_array():
 
 
 def test_the_cache_keeps_what_was_used_last_within_its_budget():
-    cache = Cache(2.5e6)
+    cache = Cache(2.5e6, 2.5e6)
     for key in ("aa", "bb", "aa", "cc"):
         cache.get(key, lambda: np.ones(10**6, np.uint8))
     assert [len(cache.get(key, str)) for key in ("aa", "cc", "bb")] == [10**6, 10**6, 0]
 
 
 def test_an_array_that_two_entries_share_counts_once_and_the_newest_always_stays():
-    cache, shared = Cache(1.5e6), np.ones(10**6, np.uint8)
+    cache, shared = Cache(1.5e6, 1.5e6), np.ones(10**6, np.uint8)
     for key in "abc":
         cache.get(key, lambda: [shared])
     assert all(cache.get(key, list) for key in "abc")
@@ -37,8 +37,16 @@ def test_an_array_that_two_entries_share_counts_once_and_the_newest_always_stays
     assert len(cache.get("vast", list)) == 10**7
 
 
+def test_the_budget_grows_only_for_large_values():
+    for size, kept in ((10**5, 8), (10**6, 6)):
+        cache = Cache(1e6, 1e9)
+        for key in range(20):
+            cache.get(key, lambda size=size: np.ones(size, np.uint8))
+        assert [len(cache.get(key, str)) for key in (20 - kept, 19 - kept)] == [size, 0]
+
+
 def test_threads_compute_a_key_once_and_a_failure_is_not_kept():
-    memo, calls = Cache(1e6), []
+    memo, calls = Cache(1e6, 1e6), []
     with pytest.raises(ZeroDivisionError):
         memo.get("key", lambda: 1 / 0)
 

@@ -115,7 +115,7 @@ class _Batch:
         self._settled: dict[int, bytes | InputError] = {}  # index → its vector, or why it has none
         self._unsaved: dict[str, bytes | None] = {}
         self._saved_at = time.monotonic()
-        self._recent = Cache(10e6)  # so that copies of a sound, in flight or unsaved, are extracted once
+        self._recent = Cache(10e6, 10e6)  # so that copies of a sound, in flight or unsaved, are extracted once
         self._columns_key = f"columns {self._settings_key}"
         columns = self._store.get([self._columns_key]).get(self._columns_key, b"[]")
         self._columns: tuple[str, ...] = tuple(json.loads(columns))

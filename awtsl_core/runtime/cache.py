@@ -11,6 +11,7 @@ from cachetools import LRUCache, cached
 T = TypeVar("T")
 
 _ENTRY_BYTES = 20_000  # the key and the small objects around the arrays
+_STAGES = 6  # an experiment needs about this many copies of its features at once, from the corpora to the fit
 
 
 def digest(*parts: object) -> str:
@@ -26,14 +27,28 @@ def digest(*parts: object) -> str:
     return state.hexdigest()[:32]
 
 
+class _Entries(LRUCache[Hashable, tuple[Any, int]]):
+    """Values with their sizes, within a budget that follows the largest of them."""
+
+    def __init__(self, least: float, most: float) -> None:
+        super().__init__(most, getsizeof=lambda entry: min(entry[1], most))
+        self._budget = least
+
+    def __setitem__(self, key: Hashable, entry: tuple[Any, int]) -> None:
+        super().__setitem__(key, entry)
+        self._budget = max(self._budget, _STAGES * entry[1])
+        while self.currsize > self._budget:
+            self.popitem()
+
+
 class Cache:
-    """Keeps the most recently used values, up to `budget` bytes.
+    """Keeps the most recently used values within `least` bytes, or up to `most` if the values are large.
 
     Threads that ask for the same key at once compute it once. Callers share a value, so its arrays become read-only.
     """
 
-    def __init__(self, budget: float) -> None:
-        self._entries = LRUCache[Hashable, tuple[Any, int]](budget, getsizeof=lambda entry: min(entry[1], budget))
+    def __init__(self, least: float, most: float) -> None:
+        self._entries = _Entries(least, most)
         self._lock = threading.Condition()
         self._get = cached(self._entries, key=lambda key, _: key, condition=self._lock)(_entry)
 

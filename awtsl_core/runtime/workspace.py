@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 
 from awtsl_core.runtime.cache import Cache
 
-CACHE_BYTES = 1.5e9
+CACHE_BYTES = 300e6, 2.4e9  #: the usual budget, and the most that large corpora can raise it to
 MODEL_FOLDER_VARIABLE = "AWTSL_WHISPER_DIR"
 
 
@@ -15,7 +15,7 @@ class Workspace:
     """The environment is read at each use, so a program may change it after importing the package."""
 
     def __init__(self) -> None:
-        self.cache = Cache(CACHE_BYTES)
+        self.cache = Cache(*CACHE_BYTES)
         self.chosen_model_folder: str | None = None
 
     @property
