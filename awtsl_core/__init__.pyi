@@ -16,6 +16,7 @@ from .methods.cross_corpus import CrossCorpusClassifier
 from .methods.dr import DR
 from .methods.estimator import Domains
 from .methods.gsl import GSL
+from .methods.guided import GuidedAWTSL
 from .methods.jda import JDA
 from .methods.lda import LDA
 from .methods.lsdt import LSDT
@@ -55,6 +56,7 @@ __all__ = [
     "Dataset",
     "Domains",
     "Experiment",
+    "GuidedAWTSL",
     "InputError",
     "LiteralAWTSL",
     "Method",

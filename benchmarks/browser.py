@@ -95,8 +95,11 @@ def nudge(page: Page, label: str, key: str = "ArrowRight", times: int = 1) -> No
 
 
 def scores(page: Page) -> list[str]:
-    """The Explore page's headline figures."""
-    return page.locator(".st-key-scores").get_by_test_id("stMetricValue").all_inner_texts()
+    """The scores on the Explore page's ladder, the methods' first and then the other rungs from the lowest."""
+    cards = page.locator(".st-key-scores > div > .stVerticalBlock")
+    own = page.locator(".awtsl-rung.method")
+    ordered = cards.filter(has=own), cards.filter(has_not=own)
+    return [text for part in ordered for text in part.get_by_test_id("stMetricValue").all_inner_texts()]
 
 
 def figure_data(page: Page, name: str) -> str:

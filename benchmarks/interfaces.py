@@ -132,7 +132,7 @@ def crowd_row(browser: Browser, size: int = 10) -> tuple[str, str]:
         for page in pages:
             nudge(page, "γ")
         for page in pages:
-            page.get_by_text("since the last move").wait_for()
+            page.get_by_text("last move").wait_for()
         taken = time.perf_counter() - started
         right = sum(scores(page)[0] == score for page, score in zip(pages, expected, strict=True))
     for page in pages:

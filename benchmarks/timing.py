@@ -9,16 +9,18 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 NAMES = ("emodb", "emovo", "ravdess")
+ALL_NAMES = (*NAMES, "banglaser", "nemo")
 
 #: What was timed, our seconds, the peer's name, its seconds if there is a peer, and the target.
 Race = tuple[str, float, str, float | None, str]
 
 
 def corpus(name: str) -> str:
-    """The path of one of the real corpora."""
+    """The path of one of the real corpora: its list of clips if it has one, or else its folder."""
     if not os.environ.get("AWTSL_CORPORA"):
-        sys.exit(f"Set AWTSL_CORPORA to a folder that holds {', '.join(NAMES)}.")
-    return str(Path(os.environ["AWTSL_CORPORA"]) / name)
+        sys.exit(f"Set AWTSL_CORPORA to a folder that holds {', '.join(ALL_NAMES)}.")
+    folder = Path(os.environ["AWTSL_CORPORA"]) / name
+    return str(listed if (listed := folder.with_suffix(".csv")).is_file() else folder)
 
 
 def six_pairs() -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ class SubspaceAlignment(Method):
     """Turns the source's principal axes towards the target's (Fernando et al., ICCV 2013)."""
 
     whitening: float = amount(0.25, "w", 0, 1, "How far each axis is scaled to the same variance.")
-    n_components: int = count(50, "d", 2, 200, "Principal axes of each corpus.")
+    n_components: int = count(50, "d", 2, 200, "Principal axes of each corpus.", label="Dimensions")
 
     def _solve(self, data):
         d = min(self.n_components, data.ns - 1, data.nt - 1, data.X.shape[1])

@@ -1,4 +1,4 @@
-"""Learn: six short live lessons, which need no data and no network."""
+"""Learn: short live lessons, which need no data and no network."""
 
 from pages.widgets.common import frame
 from pages.widgets.learn import lessons

@@ -1,5 +1,6 @@
 """The Explore page without a browser, from the entry script."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,10 @@ from awtsl_core.commands.app import app_script
 from awtsl_core.corpora.corpus import Reading
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables import write_table
+from awtsl_core.errors import InputError
 from awtsl_core.experiments.registry import method_class, register_method
 from awtsl_core.methods import METHOD_NAMES
+from awtsl_core.runtime import jobs
 
 TABS = ("Overview", "Inside", "Iterations", "Clips", "History", "Take away")
 
@@ -26,7 +29,7 @@ def explore(make_corpus, tmp_path, monkeypatch):
 
     def opened(**query):
         app = AppTest.from_file(str(app_script()), default_timeout=60)
-        app.query_params.update({"source": "a", "target": "b"} | query)
+        app.query_params.update({"source": "a", "target": "b", "method": "awtsl"} | query)
         return app.run()
 
     return opened
@@ -40,7 +43,7 @@ def faults(app):
 def test_every_method_has_its_sliders_and_scores(explore, name):
     app = explore(method=name)
     assert faults(app) == []
-    assert len(app.metric) == 3
+    assert len(app.metric) == (4 if name == "none" else 5)  # with no method, "Normalised" is the result
     numbers = [param for param in method_class(name).parameters().values() if param.scale != "choice"]
     assert len(app.select_slider) == sum(not param.advanced for param in numbers)
 
@@ -52,6 +55,8 @@ def test_every_method_has_its_sliders_and_scores(explore, name):
         {"protocol": "holdout", "beta": "1", "2.method": "awtsl"},
         {"method": "tsnmf", "lambda": "0", "max_iter": "1"},
         {"method": "none"},
+        {"method": "awtsl-guided", "protocol": "holdout", "2.method": "none"},
+        {"method": "awtsl-guided", "target": "u", "lambda": "0"},
         {"method": "lda", "emotion": ["anger", "fear"]},
         {"method": "awtsl-literal", "max_clips": "10"},
     ],
@@ -69,7 +74,7 @@ def test_too_many_clips_bring_the_offer_of_a_subsample(explore, monkeypatch):
     app = explore()
     assert not app.metric
     next(button for button in app.button if "subsample of 40" in button.label).click().run()
-    assert len(app.metric) == 3
+    assert len(app.metric) == 5
     assert any("40 → 40 clips" in caption.value for caption in app.caption)
 
 
@@ -136,4 +141,29 @@ def test_an_edit_that_removes_a_parameter_keeps_the_page_working(explore, tmp_pa
     app = explore(method=register_method(f"{file}:SubspaceAlignment"), whitening="0.5")
     file.write_text(source.replace("whitening", "power"))
     assert faults(app.run()) == []
-    assert [slider.label for slider in app.select_slider] == ["w · power", "d · dimension"]
+    assert [slider.label for slider in app.select_slider] == ["Power · w", "Dimensions · d"]
+
+
+def test_one_click_fetches_both_corpora_and_opens_on_them(explore, monkeypatch, tmp_path):
+    def fetch(download, folder, progress):
+        asked.append(download.title)
+        if len(asked) == 2:
+            raise InputError("RAVDESS could not be downloaded.")
+        return Path(shutil.make_archive(folder / "corpus", "zip", tmp_path, "a.csv" if len(asked) == 1 else "b.csv"))
+
+    def click():
+        next(button for button in app.button if button.label == "Try real speech").click().run()
+        if job := jobs.find("real speech"):
+            job.wait()
+            app.run()
+
+    asked = []
+    monkeypatch.setattr("awtsl_core.corpora.library.fetch", fetch)
+    monkeypatch.setattr("pages.widgets.explore.setup.DEMO_NAMES", ("a", "b"))
+    app = explore()
+    assert any("CC BY-NC-SA" in caption.value and "248 MB" in caption.value for caption in app.sidebar.caption)
+    click()
+    assert "could not be downloaded" in faults(app)[0]
+    click()
+    assert asked == ["Emo-DB", "RAVDESS", "RAVDESS"]
+    assert (faults(app), [box.value for box in app.sidebar.selectbox[:2]]) == ([], ["ravdess", "emodb"])

@@ -104,7 +104,7 @@ def compare(
     scheduler: str = "",
     **settings: Any,
 ) -> ComparisonReport:
-    """Run methods on every ordered pair of some corpora. No adaptation is always included.
+    """Run methods on every ordered pair of some corpora. The ladder's other rungs are always included.
 
     Args:
         corpora: Labelled corpora as `Experiment` takes them: a list, or a dict that names them.
@@ -126,7 +126,7 @@ def compare(
         >>> from sklearn.decomposition import FactorAnalysis
         >>> comparison = compare(["demo-studio", "demo-room"], ["tca", FactorAnalysis(10)], workers=1)
         >>> list(comparison.scores_table().columns)
-        ['No adaptation', 'TCA', 'FactorAnalysis', 'Trained in the target']
+        ['Source only', 'Normalised', 'TCA', 'FactorAnalysis', 'Trained in the target']
     """
     check_count(1 if is_named(corpora) else len(corpora))
     for name in settings.keys() - {"features", "normalize", "classifier", "protocol", "emotions", "seed", "max_clips"}:

@@ -75,7 +75,7 @@ class Report(Result):
         return f"<p>{heading}: {escape(describe_setup(self))}.</p>{scores_html(self, 'h4')}"
 
     def scores_table(self) -> "pd.DataFrame":
-        """Tabulate the score beside its references.
+        """Tabulate the ladder: chance, source only, normalised, the method, and trained in the target.
 
         Returns:
             A row for each, with UAR, its 95% interval and accuracy as fractions; none if the target has no labels.
@@ -305,13 +305,13 @@ class ComparisonReport:
 
         Example:
             >>> list(compare(["demo-studio", "demo-room"], ["pca"], workers=1).figures())
-            ['Gains over no adaptation']
+            ['Gains over normalising']
         """
         from awtsl_core.report.plots.tuning import gains_figure
 
         tables = ComparisonTables(self.study)
         draw = partial(gains_figure, tables.summaries, tables.metric, tables.caveats())
-        return Figures({"Gains over no adaptation": draw})
+        return Figures({"Gains over normalising": draw})
 
 
 def _frames() -> Any:

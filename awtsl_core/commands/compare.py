@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--methods",
         action=options.Register,
         metavar="A,B,C",
-        help="names, all, or FILE.py:Class; no adaptation is always included",
+        help="names, all, or FILE.py:Class; none is always included",
     )
     add("--preset", type=str.lower, choices=["awtsl", "tsnmf"], help="that paper's experiment; other options change it")
     add("--select", type=str.lower, choices=["defaults", *SEARCHES], help="what chooses the weights; default: defaults")

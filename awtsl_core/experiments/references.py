@@ -1,4 +1,4 @@
-"""The two scores that stand beside every adapted one. Neither depends on the method or its weights."""
+"""The scores that stand beside every adapted one. None depends on the method or its weights."""
 
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold
@@ -10,6 +10,9 @@ from awtsl_core.experiments.task import Task
 from awtsl_core.methods.classifiers import SUPERVISED
 from awtsl_core.runtime.workspace import workspace
 
+#: The ladder's rungs, as every page, table and export names them. The method stands between the last two.
+CHANCE, SOURCE_ONLY, NORMALISED, IN_TARGET = "Chance", "Source only", "Normalised", "Trained in the target"
+
 
 def reference_classifier(experiment: Experiment) -> str:
     """Self-training adapts, so the SVM stands in for it."""
@@ -17,6 +20,7 @@ def reference_classifier(experiment: Experiment) -> str:
 
 
 def unadapted_predictions(task: Task, experiment: Experiment) -> np.ndarray:
+    """With the experiment's normalisation and protocol, and no method."""
     classifier = reference_classifier(experiment)
     setting = experiment.normalize, experiment.protocol, experiment.seed
 
@@ -30,6 +34,25 @@ def unadapted_predictions(task: Task, experiment: Experiment) -> np.ndarray:
         return predicted
 
     return workspace.cache.get(("unadapted", task.fingerprint, classifier, setting), predict)
+
+
+def source_only_predictions(task: Task, experiment: Experiment) -> np.ndarray:
+    """With nothing learnt from the target, not even its mean. No clip need be held out, since none is fitted."""
+    return unadapted_predictions(task, experiment.restate(normalize="source", protocol="whole"))
+
+
+def references(task: Task, experiment: Experiment) -> dict[str, Score | None]:
+    """By their names on the ladder. Each is None if the target has too few labels for it."""
+    return {
+        SOURCE_ONLY: task_score(task, source_only_predictions(task, experiment)) if task.labelled else None,
+        NORMALISED: task_score(task, unadapted_predictions(task, experiment)) if task.labelled else None,
+        IN_TARGET: within_target_score(task, experiment),
+    }
+
+
+def task_score(task: Task, predicted: np.ndarray) -> Score:
+    """Score predicted labels for all of a labelled task's target clips."""
+    return score(task.target.labels, predicted, task.classes, task.target.speakers)
 
 
 def within_target_score(task: Task, experiment: Experiment) -> Score | None:

@@ -106,7 +106,7 @@ def register_method(method: Any) -> str:
         told_apart = settings if isinstance(estimator, Method) else estimator.get_params(deep=False)
         origin = plugin.spec or f"{type(estimator).__module__} {kind.__name__} {told_apart}"
         wanted = method if plain_name else vars(kind).get("name") or kind.__name__
-        name = plugins.name_for(origin, wanted, (*BUILT_IN, "all"), _names)
+        name = plugins.name_for(origin, wanted, (*BUILT_IN, "all", "source-only", "within-target"), _names)
         _own[name] = _as_own(kind, name, plugin, settings)
         return name
 

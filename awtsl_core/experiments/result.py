@@ -6,8 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from awtsl_core.experiments.experiment import Experiment
-from awtsl_core.experiments.references import unadapted_predictions, within_target_score
-from awtsl_core.experiments.scores import Score, score
+from awtsl_core.experiments.references import (
+    source_only_predictions,
+    task_score,
+    unadapted_predictions,
+    within_target_score,
+)
+from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import SELECTIONS
 from awtsl_core.experiments.splits import Split, make_split
 from awtsl_core.experiments.task import Task
@@ -33,7 +38,8 @@ class Result:
         fingerprint: Changes with the data, the settings and the source of a user's own method.
 
     Returns:
-        A result whose `score`, `unadapted` and `within_target` have `uar`, `interval`, `accuracy` and `confusion`.
+        A result whose `score`, `source_only`, `unadapted` (normalised) and `within_target` each have `uar`,
+        `interval`, `accuracy` and `confusion`.
 
     Example:
         >>> result = run(Experiment("demo-studio", "demo-room", method="pca"))
@@ -67,7 +73,7 @@ class Result:
     @property
     def caveats(self) -> list[str]:
         """What must be said wherever the scores are shown."""
-        return [SELECTIONS[self.selected_by], *([SYNTHETIC] if self.task.synthetic else [])]
+        return [SELECTIONS[self.selected_by], *[SYNTHETIC] * self.task.synthetic, *filter(None, [self.method.credit])]
 
     @property
     def split(self) -> Split:
@@ -84,8 +90,17 @@ class Result:
 
     @cached_property
     def unadapted(self) -> Score | None:
-        """No adaptation, with the same normalisation and protocol."""
+        """The rung "Normalised": the same normalisation and protocol, with no method."""
         return self._score(self.unadapted_predicted) if self.task.labelled else None
+
+    @cached_property
+    def source_only_predicted(self) -> np.ndarray:
+        return source_only_predictions(self.task, self.experiment)
+
+    @cached_property
+    def source_only(self) -> Score | None:
+        """The rung "Source only": nothing is learnt from the target."""
+        return self._score(self.source_only_predicted) if self.task.labelled else None
 
     @property
     def within_target(self) -> Score | None:
@@ -99,8 +114,7 @@ class Result:
         return np.concatenate([self.method.spread_source(split.Xs), embed_target(self.method, split)])
 
     def _score(self, predicted: np.ndarray) -> Score | None:
-        target = self.task.target
-        return score(target.labels, predicted, self.task.classes, target.speakers) if self.task.labelled else None
+        return task_score(self.task, predicted) if self.task.labelled else None
 
 
 def embed_target(method: Method, split: Split) -> np.ndarray:

@@ -40,6 +40,11 @@ class Task:
         """Whether there is anything to score."""
         return bool((self.target.labels != "").any())
 
+    @property
+    def chance(self) -> float:
+        """The UAR, and the accuracy, of guessing among `classes`."""
+        return 1 / len(self.classes)
+
     def both(self, column: str) -> np.ndarray:
         """One of `Dataset`'s per-clip arrays for the source and then the target: the order of every embedding."""
         return np.concatenate([getattr(self.source, column), getattr(self.target, column)])

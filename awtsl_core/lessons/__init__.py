@@ -5,6 +5,8 @@ from typing import Any
 from awtsl_core.lessons.admm import ADMM
 from awtsl_core.lessons.codes import CODES
 from awtsl_core.lessons.flattery import FLATTERY
+from awtsl_core.lessons.gains import GAINS
+from awtsl_core.lessons.guided import GUIDED
 from awtsl_core.lessons.lesson import Lesson
 from awtsl_core.lessons.normalizing import NORMALIZING
 from awtsl_core.lessons.shift import SHIFT
@@ -13,11 +15,13 @@ from awtsl_core.lessons.weights import ALPHA, BETA, GAMMA
 #: A short heading → its lesson, or its lesson's parts, in the order of a lecture.
 COURSE: dict[str, tuple[Lesson[Any], ...]] = {
     "The shift": (SHIFT,),
-    "Normalisation": (NORMALIZING,),
-    "AWTSL, step by step": (ADMM,),
-    "α, β and γ": (ALPHA, BETA, GAMMA),
-    "TSNMF and λ": (CODES,),
-    "Flattered scores": (FLATTERY,),
+    "Normalising": (NORMALIZING,),
+    "AWTSL's steps": (ADMM,),
+    "α, β, γ": (ALPHA, BETA, GAMMA),
+    "When it gains": (GAINS,),
+    "Labels guide": (GUIDED,),
+    "TSNMF": (CODES,),
+    "Flattery": (FLATTERY,),
 }
 
 LESSONS = {lesson.name: lesson for parts in COURSE.values() for lesson in parts}

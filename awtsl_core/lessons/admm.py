@@ -1,4 +1,4 @@
-"""Lesson 3: AWTSL on a toy, one ADMM step at a time."""
+"""AWTSL on a toy, one ADMM step at a time."""
 
 from dataclasses import replace
 

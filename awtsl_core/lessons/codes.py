@@ -1,4 +1,4 @@
-"""Lesson 5: TSNMF and λ."""
+"""TSNMF and λ."""
 
 from typing import cast
 

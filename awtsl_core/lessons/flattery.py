@@ -1,4 +1,4 @@
-"""Lesson 6: how tuning on the test labels flatters a score."""
+"""How tuning on the test labels flatters a score."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Lesson 2: what normalisation alone does."""
+"""What normalisation alone does."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Lesson 1: why a classifier fails on another corpus."""
+"""Why a classifier fails on another corpus."""
 
 from awtsl_core.experiments.result import Result
 from awtsl_core.lessons import voices

@@ -64,7 +64,7 @@ def sweep_figure(strips: Sequence[Strip], stops: Sequence[str], now: int, axis: 
                 "y": [float(value) for value in values],
                 "line": {"color": color, "width": 2.5},
                 "marker": {"size": [14 if stop == now else 6 for stop in range(len(stops))], "opacity": 1},
-                "showlegend": len(one.series) > 1,
+                "showlegend": len(one.series) > 1 and not panel,
                 "hovertemplate": "%{y:.4~g}<extra></extra>",
                 **on_panel(panel),
             }

@@ -1,4 +1,4 @@
-"""Lesson 4: what α, β and γ each do."""
+"""What α, β and γ each do."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -14,6 +14,7 @@ from awtsl_core.lessons.sweep import HEIGHT, Strip, score_strip, strip, sweep_fi
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.linalg import row_norms
+from awtsl_core.report.insight.guided import features_needed
 from awtsl_core.report.plots.canvas import Spec, figure, heading
 from awtsl_core.report.plots.palette import curve_colors
 
@@ -75,7 +76,7 @@ def _draw_beta(results: list[Result], now: int) -> View:
 def _draw_gamma(results: list[Result], now: int) -> View:
     lengths = [row_norms(cast("AWTSL", result.method).P_) for result in results]
     shares, color = [100 * one / one.sum() for one in lengths], _COLORS["features"]
-    needed = [int(np.searchsorted(np.cumsum(np.sort(one)[::-1]), 90)) + 1 for one in shares]
+    needed = list(map(features_needed, shares))
     hover = "feature %{x}: %{y:.2f}%<extra></extra>"
     bars = {"type": "bar", "x0": 1, "y": shares[now].tolist(), "marker": {"color": color}, "hovertemplate": hover}
     axes: Spec = {

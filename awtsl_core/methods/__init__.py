@@ -2,6 +2,7 @@
 
 #: Name → "module.Class", in the order that menus show them.
 BUILT_IN = {
+    "awtsl-guided": "guided.GuidedAWTSL",
     "awtsl": "awtsl.AWTSL",
     "tsnmf": "tsnmf.TSNMF",
     "none": "none.NoAdaptation",

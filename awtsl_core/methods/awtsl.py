@@ -79,16 +79,35 @@ class AWTSL(Method):
     can_saturate = ("beta",)
     max_clips = 10_000
 
-    alpha: float = weight(1e-2, "α", 1e-5, 1e4, "How evenly a target clip trusts the dimensions: higher is flatter.")
-    beta: float | None = weight(
-        None, "β", 1e-6, 1e4, "How few source clips rebuild the target. The default follows the corpora's sizes."
+    alpha: float = weight(
+        1e-2,
+        "α",
+        1e-5,
+        1e4,
+        "How evenly a target clip trusts the dimensions: higher is flatter.",
+        label="Even out the trust",
     )
-    gamma: float = weight(2e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.")
-    n_components: int = count(100, "d", 2, 300, "Dimensions of the common subspace.")
-    max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.")
+    beta: float | None = weight(
+        None,
+        "β",
+        1e-6,
+        1e4,
+        "How few source clips rebuild the target. The default follows the corpora's sizes.",
+        label="Use few source clips",
+    )
+    gamma: float = weight(
+        2e-3, "γ", 1e-6, 1e4, "How few acoustic features the projection draws on.", label="Use few features"
+    )
+    n_components: int = count(100, "d", 2, 300, "Dimensions of the common subspace.", label="Dimensions")
+    max_iter: int = count(20, "iterations", 1, 500, "Rounds of the five ADMM steps.", label="Iterations")
     tol: float = tolerance(0.0)
     weighting: str = choice(
-        "adaptive", "W", ("adaptive", "flat"), "flat holds W at 1/d, so that α plays no part.", advanced=True
+        "adaptive",
+        "W",
+        ("adaptive", "flat"),
+        "flat holds W at 1/d, so that α plays no part.",
+        label="Trust",
+        advanced=True,
     )
 
     def _automatic(self, data: Domains) -> dict[str, Value]:

@@ -54,8 +54,23 @@ class LiteralAWTSL(AWTSL):
     summary = "The AWTSL paper's update equations as printed. They do not keep its constraints, and P shrinks away."
     max_clips = 3_000
 
-    alpha: float = weight(AWTSL.alpha, "α", 1e-5, 1e4, "How flat W is kept. Eq. (11) divides by it.", zero=False)
-    phi: float = weight(1.0, "φ", 1e-4, 1e4, "The ridge that Eq. (21) puts in place of the constraint on P.")
+    alpha: float = weight(
+        AWTSL.alpha,
+        "α",
+        1e-5,
+        1e4,
+        "How flat W is kept. Eq. (11) divides by it.",
+        label="Even out the trust",
+        zero=False,
+    )
+    phi: float = weight(
+        1.0,
+        "φ",
+        1e-4,
+        1e4,
+        "The ridge that Eq. (21) puts in place of the constraint on P.",
+        label="Shrink the projection",
+    )
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         alpha, beta, gamma = self.alpha, float(self.params_["beta"]), self.gamma

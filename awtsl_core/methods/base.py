@@ -58,6 +58,7 @@ class Method(TwoCorpusTransformer):
     name: ClassVar[str] = ""
     title: ClassVar[str] = ""
     summary: ClassVar[str] = ""  #: one plain sentence
+    credit: ClassVar[str] = ""  #: a sentence to stand beside every score, if it could be taken for a paper's method
     equation: ClassVar[str] = ""  #: the objective, in LaTeX
     terms: ClassVar[dict[str, str]] = {}  #: history key → label, for the weighted parts that sum to "objective"
     monitors: ClassVar[dict[str, str]] = {}  #: history key → label, for other curves such as a residual

@@ -40,7 +40,13 @@ class CORAL(Method):
     equation = r"A^\top(C_s+\lambda I)A=C_t+\lambda I,\qquad A=(C_s+\lambda I)^{-1/2}(C_t+\lambda I)^{1/2}"
 
     lam: float = weight(
-        10.0, "λ", 1e-3, 1e4, "Added to both covariances; a large value moves only the mean.", zero=False
+        10.0,
+        "λ",
+        1e-3,
+        1e4,
+        "Added to both covariances; a large value moves only the mean.",
+        label="Move only the mean",
+        zero=False,
     )
 
     def _solve(self, data: Domains) -> Iterator[Terms]:

@@ -59,8 +59,16 @@ class DR(Subspace):
     reconstruction = True
     max_clips = 7_500
 
-    lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.")
-    rho: float = weight(100.0, "ρ", 1e-1, 1e4, "How firmly neighbours keep their distances.", zero=False)
+    lam: float = weight(0.01, "λ", 1e-4, 1e2, "How hard the clips are pulled apart.", label="Spread the clips")
+    rho: float = weight(
+        100.0,
+        "ρ",
+        1e-1,
+        1e4,
+        "How firmly neighbours keep their distances.",
+        label="Keep neighbours' distances",
+        zero=False,
+    )
     n_components: int = dimensions(50)
     n_neighbors: int = neighbours(20)
     pca_components: int = pca_first(100)

@@ -39,8 +39,8 @@ class Factorization(Method):
     monitors: ClassVar[dict[str, str]] = {"mmd": "MMD of the codes"}
     ties_source = True
 
-    n_components: int = count(50, "K", 2, 200, "Atoms in the dictionary.")
-    max_iter: int = count(20, "iterations", 1, 500, "Passes over the dictionary and the codes.")
+    n_components: int = count(50, "K", 2, 200, "Atoms in the dictionary.", label="Dictionary size")
+    max_iter: int = count(20, "iterations", 1, 500, "Passes over the dictionary and the codes.", label="Iterations")
     tol: float = tolerance(1e-5)
 
     def non_negative(self, X: np.ndarray) -> np.ndarray:

@@ -65,9 +65,19 @@ class GSL(Subspace):
     }
     monitors: ClassVar[dict[str, str]] = {"relabelled": "share of guesses changed"}
 
-    alpha: float = weight(0.1, "α", 1e-4, 1e4, "How low the rank of the source-to-target weights is kept.")
-    beta: float = weight(3.0, "β", 1e-2, 1e4, "How close the target's projection stays to the source's.", zero=False)
-    inner_iter: int = count(5, "ADMM steps", 1, 30, "Steps taken with each round's guesses.")
+    alpha: float = weight(
+        0.1, "α", 1e-4, 1e4, "How low the rank of the source-to-target weights is kept.", label="Keep the rank low"
+    )
+    beta: float = weight(
+        3.0,
+        "β",
+        1e-2,
+        1e4,
+        "How close the target's projection stays to the source's.",
+        label="Follow the source",
+        zero=False,
+    )
+    inner_iter: int = count(5, "ADMM steps", 1, 30, "Steps taken with each round's guesses.", label="Steps a round")
     max_iter: int = rounds(10, 30)
     tol: float = tolerance(0.0, "Stop when a round changes no more than this share of the guesses.")
 

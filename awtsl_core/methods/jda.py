@@ -50,7 +50,13 @@ class JDA(Matching):
     monitors: ClassVar[dict[str, str]] = {"relabelled": "share of guesses changed"}
 
     lam: float = weight(
-        1.0, "λ", 1e-4, 1e4, "Favours variance over matching means; a large value gives PCA.", zero=False
+        1.0,
+        "λ",
+        1e-4,
+        1e4,
+        "Favours variance over matching means; a large value gives PCA.",
+        label="Favour variance",
+        zero=False,
     )
     n_components: int = dimensions(100)
     max_iter: int = rounds(10)

@@ -42,7 +42,9 @@ class LDA(Subspace):
     equation = r"\min_{P^\top S_wP=I}\ -\mathrm{tr}(P^\top S_bP)"
     terms: ClassVar[dict[str, str]] = {"between": "−scatter between classes"}
 
-    shrinkage: float = amount(0.5, "s", 0.05, 1, "How far the scatter within classes is drawn towards a sphere.")
+    shrinkage: float = amount(
+        0.5, "s", 0.05, 1, "How far the scatter within classes is drawn towards a sphere.", label="Smooth the classes"
+    )
     pca_components: int = pca_first(150)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:

@@ -53,8 +53,12 @@ class LSDT(Subspace):
     reconstruction = True
     max_clips = 7_000
 
-    lambda1: float = weight(10.0, "λ₁", 1e-2, 1e4, "How closely target clips are rebuilt; larger uses more clips.")
-    lambda2: float = weight(10.0, "λ₂", 1e-2, 1e4, "How much variance is kept; a large value gives PCA.")
+    lambda1: float = weight(
+        10.0, "λ₁", 1e-2, 1e4, "How closely target clips are rebuilt; larger uses more clips.", label="Rebuild closely"
+    )
+    lambda2: float = weight(
+        10.0, "λ₂", 1e-2, 1e4, "How much variance is kept; a large value gives PCA.", label="Keep variance"
+    )
     n_components: int = dimensions(50)
     pca_components: int = pca_first(150)
     max_iter: int = rounds(10)

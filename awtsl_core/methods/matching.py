@@ -28,7 +28,13 @@ GAUSSIAN_MAX_CLIPS = 2_500
 
 def kernels(*choices: str) -> Any:
     """Declare `kernel`. The first is the default."""
-    return choice(choices[0], "kernel", choices, "How clips are compared: rbf is exp(−‖x − x′‖²), primal is no kernel.")
+    return choice(
+        choices[0],
+        "kernel",
+        choices,
+        "How clips are compared: rbf is exp(−‖x − x′‖²), primal is no kernel.",
+        label="Similarity",
+    )
 
 
 class Problem:

@@ -1,4 +1,4 @@
-"""No adaptation: the baseline beside every adapted score."""
+"""No method beyond normalisation: the baseline beside every adapted score."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class NoAdaptation(Method):
     """
 
     name = "none"
-    title = "No adaptation"
+    title = "Normalised"
     summary = "The classifier is trained on the source's normalised features and applied to the target's."
 
     def _solve(self, data: Domains) -> Iterator[Terms]:

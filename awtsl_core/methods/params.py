@@ -23,6 +23,7 @@ class Param:
     high: float = 0
     choices: tuple[str, ...] = ()
     zero: bool = False  #: whether a log-scale weight may also be 0, which drops its term
+    label: str = ""  #: what it does, in two or three plain words
     advanced: bool = False  #: seldom changed, so it is not searched, and is mentioned only when it is set
     unchecked: bool = False  #: of another library's estimator, which checks the value itself
 
@@ -58,7 +59,9 @@ def _declare(default: Value | None, **declaration: Any) -> Any:
     return field(default=default, metadata={"param": declaration})
 
 
-def weight(default: float | None, symbol: str, low: float, high: float, help: str, *, zero: bool = True) -> Any:
+def weight(
+    default: float | None, symbol: str, low: float, high: float, help: str, *, label: str = "", zero: bool = True
+) -> Any:
     """Declare the weight of a term: a real number on a log scale.
 
     Args:
@@ -67,6 +70,7 @@ def weight(default: float | None, symbol: str, low: float, high: float, help: st
         low: The lowest usual value, above 0.
         high: The highest usual value.
         help: One sentence on what raising it does.
+        label: What it does, in two or three plain words. Without it, the field's name is shown.
         zero: Whether 0 is allowed too.
 
     Returns:
@@ -76,10 +80,10 @@ def weight(default: float | None, symbol: str, low: float, high: float, help: st
         >>> weight(1.0, "λ", 1e-3, 1e3, "How hard the means are drawn together.").default
         1.0
     """
-    return _declare(default, symbol=symbol, help=help, scale="log", low=low, high=high, zero=zero)
+    return _declare(default, symbol=symbol, help=help, label=label, scale="log", low=low, high=high, zero=zero)
 
 
-def amount(default: float, symbol: str, low: float, high: float, help: str) -> Any:
+def amount(default: float, symbol: str, low: float, high: float, help: str, *, label: str = "") -> Any:
     """Declare a real number on a linear scale.
 
     Args:
@@ -88,6 +92,7 @@ def amount(default: float, symbol: str, low: float, high: float, help: str) -> A
         low: The lowest usual value.
         high: The highest usual value.
         help: One sentence on what it does.
+        label: What it does, in two or three plain words. Without it, the field's name is shown.
 
     Returns:
         A dataclass field, for a subclass of `Method`.
@@ -96,10 +101,10 @@ def amount(default: float, symbol: str, low: float, high: float, help: str) -> A
         >>> amount(0.5, "s", 0, 1, "How far the covariance is shrunk.").default
         0.5
     """
-    return _declare(default, symbol=symbol, help=help, scale="linear", low=low, high=high)
+    return _declare(default, symbol=symbol, help=help, label=label, scale="linear", low=low, high=high)
 
 
-def count(default: int, symbol: str, low: int, high: int, help: str) -> Any:
+def count(default: int, symbol: str, low: int, high: int, help: str, *, label: str = "", advanced: bool = False) -> Any:
     """Declare a whole number.
 
     Args:
@@ -108,6 +113,8 @@ def count(default: int, symbol: str, low: int, high: int, help: str) -> Any:
         low: The lowest usual value.
         high: The highest usual value.
         help: One sentence on what it counts.
+        label: What it does, in two or three plain words. Without it, the field's name is shown.
+        advanced: Whether it is so seldom changed that it need be shown only when it is.
 
     Returns:
         A dataclass field, for a subclass of `Method`.
@@ -116,10 +123,14 @@ def count(default: int, symbol: str, low: int, high: int, help: str) -> Any:
         >>> count(50, "d", 2, 300, "Dimensions of the subspace.").default
         50
     """
-    return _declare(default, symbol=symbol, help=help, scale="count", low=low, high=high)
+    return _declare(
+        default, symbol=symbol, help=help, label=label, scale="count", low=low, high=high, advanced=advanced
+    )
 
 
-def choice(default: str, symbol: str, choices: tuple[str, ...], help: str, *, advanced: bool = False) -> Any:
+def choice(
+    default: str, symbol: str, choices: tuple[str, ...], help: str, *, label: str = "", advanced: bool = False
+) -> Any:
     """Declare one of a few words.
 
     Args:
@@ -127,6 +138,7 @@ def choice(default: str, symbol: str, choices: tuple[str, ...], help: str, *, ad
         symbol: A short name.
         choices: The words that are allowed.
         help: One sentence on what it chooses.
+        label: What it does, in two or three plain words. Without it, the field's name is shown.
         advanced: Whether it is so seldom changed that it need be shown only when it is.
 
     Returns:
@@ -136,11 +148,13 @@ def choice(default: str, symbol: str, choices: tuple[str, ...], help: str, *, ad
         >>> choice("linear", "kernel", ("linear", "rbf"), "How clips are compared.").default
         'linear'
     """
-    return _declare(default, symbol=symbol, help=help, scale="choice", choices=choices, advanced=advanced)
+    return _declare(default, symbol=symbol, help=help, label=label, scale="choice", choices=choices, advanced=advanced)
 
 
 def tolerance(
     default: float, help: str = "Stop when an iteration changes the objective by less than this share."
 ) -> Any:
     """Declare `tol`."""
-    return _declare(default, symbol="tol", help=help, scale="log", low=1e-9, high=0.1, zero=True, advanced=True)
+    return _declare(
+        default, symbol="tol", help=help, label="Stop early", scale="log", low=1e-9, high=0.1, zero=True, advanced=True
+    )

@@ -1,91 +1,111 @@
-"""Ridge regression on both corpora, factorised once, that scores each target clip without its own label."""
-
-from dataclasses import dataclass
+"""Weighted ridge regression that also scores every row without that row's own target. Samples are rows."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cholesky, get_lapack_funcs
 
-_LARGEST_GROUP = 500  # a speaker with more clips is dealt into groups, since leaving one out costs its size cubed
-
-
-class Ridge:
-    """The W that minimises Σᵢ weightᵢ‖xᵢW − yᵢ‖² + ridge·‖W‖², in the primal or the dual form, whichever is smaller."""
-
-    def __init__(self, X: np.ndarray, weights: np.ndarray, ridge: float) -> None:
-        self._roots = np.sqrt(weights).astype(X.dtype)[:, None]
-        self._X = X * self._roots
-        self._dual = len(X) < X.shape[1]
-        gram = self._X @ self._X.T if self._dual else self._X.T @ self._X
-        diagonal = np.diag_indices_from(gram)
-        gram[diagonal] += ridge
-        try:
-            self._factor = cho_factor(gram.T, check_finite=False)
-        except np.linalg.LinAlgError:  # many equal rows, and a ridge so small that it drowned in their rounding
-            gram[diagonal] += 1e-3 * np.trace(gram)
-            self._factor = cho_factor(gram.T, check_finite=False)
-
-    def fit(self, Y: np.ndarray) -> np.ndarray:
-        """W, features × outputs, if the first rows have targets Y and the rest have 0."""
-        right = np.zeros((len(self._X), Y.shape[1]), self._X.dtype)
-        right[: len(Y)] = Y * self._roots[: len(Y)]
-        return self._X.T @ self._solve(right) if self._dual else self._solve(self._X.T @ right)
-
-    def influence(self, start: int) -> np.ndarray:
-        """For each row from `start` on, what a target of 1 there adds to W: rows × features."""
-        if self._dual:
-            picked = np.eye(len(self._X), len(self._X) - start, -start, self._X.dtype, order="F")
-            return (self._roots[start:] * self._solve(picked).T) @ self._X
-        return self._solve((self._roots[start:] * self._X[start:]).T).T
-
-    def _solve(self, right: np.ndarray) -> np.ndarray:
-        return cho_solve(self._factor, right, overwrite_b=True, check_finite=False)
+FEW_CLIPS = 200  #: see `clip_weights`
 
 
-def one_minus_leverage(X: np.ndarray, influence: np.ndarray) -> np.ndarray:
-    """A column. Dividing a row's residual by it gives the residual of the regression that left that row out."""
-    return np.maximum(1 - np.einsum("ij,ij->i", X, influence), 1e-4)[:, None]
+def class_shares(classes: np.ndarray) -> np.ndarray:
+    """A weight for each clip, such that the weights sum to 1 and every class has the same total."""
+    sizes = np.bincount(classes)
+    return (1 / (len(sizes) * sizes))[classes]
 
 
-@dataclass(frozen=True)
-class Refit:
-    """The regression for one set of soft labels."""
+def centre_corpora(Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Stack the source on the target, each centred, and scale them to a mean squared row length of 1.
 
-    W: np.ndarray
-    residuals: np.ndarray  #: the soft labels less their fitted values
-    scores: np.ndarray  #: of each target clip, by the regression that never saw that clip
-    speaker_scores: np.ndarray  #: the part of `scores` that is lost if it never sees that clip's speaker either
-    speaker_W: dict[str, np.ndarray]  #: the part of W that each speaker's clips add
+    Centring stands in for an intercept of each corpus's own. The source is centred on its average class.
+
+    Returns:
+        The rows as float32, then the two means and the length that map an unseen clip: (x − mean) / length.
+    """
+    means = np.array([class_shares(ys) @ Xs, Xt.mean(axis=0, dtype=float)])
+    X = np.concatenate([Xs - means[0], Xt - means[1]])
+    length = float(np.sqrt(np.vdot(X, X) / len(X))) or 1.0
+    X /= length
+    return X.astype(np.float32), means, length
 
 
-class LeaveOut:
-    """Everything about the regression that does not depend on the target's soft labels.
+def clip_weights(ys: np.ndarray, nt: int, mu: float, few_clips: float = FEW_CLIPS) -> np.ndarray:
+    """Regression weights for the source's clips and then the target's `nt`. They sum to 1.
 
-    With H the hat matrix and r the residuals, a group G of clips that is left out has residuals (I − H_GG)⁻¹ r_G.
+    The source weighs `mu`, in equal parts for each class, and a large target weighs 1. A small target is weak
+    evidence, so it weighs less: a half at `few_clips`, and almost nothing at a tenth of that.
+    """
+    weights = np.concatenate([mu * class_shares(ys), np.full(nt, nt / (nt**2 + few_clips**2))])
+    return weights / weights.sum()
+
+
+def whitening(scores: np.ndarray, power: float) -> np.ndarray:
+    """A square matrix that evens out the scores' variances along their principal axes: not at all at 0, fully at 1.
+
+    Without it the strongest contrast between emotions, usually arousal, hides the weaker ones.
+    """
+    scores = scores.astype(float)
+    values, vectors = np.linalg.eigh(scores.T @ scores)
+    relative = np.maximum(values / (values[-1] or 1), 1e-3)  # each row sums to 0, so one axis is empty
+    return ((vectors * relative ** (-power / 2)) @ vectors.T).astype(np.float32)
+
+
+class LeaveOneOutRidge:
+    """Minimises Σᵢ weightsᵢ‖xᵢP − tᵢ‖² + Σₖ penaltiesₖ‖pₖ‖² over P, whose rows are pₖ.
+
+    One Cholesky factorisation, primal or dual, whichever is smaller, serves any number of targets T. With hᵢ the
+    leverage of row i, the regression fitted without that row scores it (xᵢP − hᵢtᵢ) / (1 − hᵢ).
+
+    Args:
+        X: Clips × features.
+        weights: One for each clip, none negative.
+        penalties: One positive number, or one for each feature.
+
+    Attributes:
+        slack: 1 − hᵢ, as a column.
     """
 
-    def __init__(
-        self, X: np.ndarray, Ys: np.ndarray, source_weights: np.ndarray, speakers: np.ndarray, ridge: float
-    ) -> None:
-        ns = len(Ys)
-        regression = Ridge(X, np.concatenate([source_weights, np.ones(len(X) - ns)]), ridge)
-        self._Xt, self._source_W, self._influence = X[ns:], regression.fit(Ys), regression.influence(ns)
-        self._slack = one_minus_leverage(self._Xt, self._influence)
-        self._groups = []
-        names, index, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
-        for name, rows in zip(names, np.split(np.argsort(index, kind="stable"), np.cumsum(sizes)[:-1]), strict=True):
-            parts = -(-len(rows) // _LARGEST_GROUP) if name and len(names) > 1 and len(rows) > 1 else 0
-            for group in (rows[part::parts] for part in range(parts)):
-                hat = self._Xt[group] @ self._influence[group].T
-                self._groups.append((name, parts, group, np.linalg.inv(np.eye(len(group), dtype=hat.dtype) - hat)))
+    def __init__(self, X: np.ndarray, weights: np.ndarray, penalties: float | np.ndarray) -> None:
+        self._X = X
+        self._roots = np.sqrt(weights).astype(X.dtype)[:, None]
+        self._variances = np.broadcast_to(1 / np.asarray(penalties, X.dtype), X.shape[1])[:, None]
+        self._dual = len(X) < X.shape[1]
+        scaled = X * self._roots
+        scaled *= np.sqrt(self._variances.T)
+        self._factor = _inverse_factor(scaled @ scaled.T if self._dual else scaled.T @ scaled)
+        if self._dual:
+            slack = np.einsum("ij,ij->j", self._factor, self._factor)
+        else:
+            whitened = scaled @ self._factor.T
+            slack = 1 - np.einsum("ij,ij->i", whitened, whitened)
+        self.slack = np.maximum(slack, 1e-5)[:, None]  # kept above its rounding error
 
-    def refit(self, Yt: np.ndarray) -> Refit:
-        W = self._source_W + (Yt.T @ self._influence).T
-        residuals = Yt - self._Xt @ W
-        alone = residuals / self._slack
-        speaker_scores = np.zeros_like(Yt)
-        speaker_W: dict[str, np.ndarray] = {}
-        for name, parts, rows, inverse in self._groups:
-            together = inverse @ residuals[rows]
-            speaker_scores[rows] = together - alone[rows]
-            speaker_W[name] = speaker_W.get(name, 0) + (together.T / parts @ self._influence[rows]).T
-        return Refit(W, residuals, Yt - alone, speaker_scores, speaker_W)
+    def fit(self, T: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """P (features × outputs) for the targets T (clips × outputs), and every clip's leave-one-out scores."""
+        T = T.astype(self._X.dtype, copy=False)
+        if self._dual:
+            P = self._variances * ((self._roots * self._solve(self._roots * T)).T @ self._X).T
+        else:
+            spreads = np.sqrt(self._variances)
+            P = spreads * self._solve(spreads * ((self._roots**2 * T).T @ self._X).T)
+        return P, T - (T - self._X @ P) / self.slack
+
+    def influence(self, start: int) -> np.ndarray:
+        """For each row from `start` on, what a target of 1 there adds to P: rows × features."""
+        if self._dual:
+            inverse = self._factor[start:, start:].T @ self._factor[start:]
+            return (self._roots[start:] * inverse * self._roots.T) @ self._X * self._variances.T
+        factor = self._factor * np.sqrt(self._variances.T)
+        return (self._roots[start:] ** 2 * self._X[start:]) @ (factor.T @ factor)
+
+    def _solve(self, right: np.ndarray) -> np.ndarray:
+        return self._factor.T @ (self._factor @ right)
+
+
+def _inverse_factor(gram: np.ndarray) -> np.ndarray:
+    """L⁻¹, where LLᵀ = gram + I. Overwrites `gram`."""
+    gram[np.diag_indices_from(gram)] += 1
+    try:
+        factor = cholesky(gram.T, lower=True, check_finite=False)
+    except np.linalg.LinAlgError:  # many equal rows, and a penalty so small that rounding swallowed it
+        gram[np.diag_indices_from(gram)] += 1e-5 * np.trace(gram)
+        factor = cholesky(gram.T, lower=True, check_finite=False)
+    return get_lapack_funcs("trtri", (factor,))(factor, lower=True, overwrite_c=True)[0]

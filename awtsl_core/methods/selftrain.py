@@ -8,54 +8,22 @@ import numpy as np
 from scipy.special import softmax
 
 from awtsl_core.methods.base import Method, Terms
+from awtsl_core.methods.confidence import separation, sharpness
 from awtsl_core.methods.estimator import Domains
 from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.params import amount, count, tolerance, weight
-from awtsl_core.methods.ridge import LeaveOut, Ridge
-from awtsl_core.methods.selftrain_confidence import agreement, separation, sharpness
-
-_SOURCE_ONLY_RIDGE = 0.012  # per unit of the clips' total weight
+from awtsl_core.methods.ridge import FEW_CLIPS, LeaveOneOutRidge, centre_corpora, clip_weights
 
 
-@dataclass(frozen=True)
-class _Prepared:
-    """What depends on the data alone."""
-
-    X: np.ndarray  #: each corpus centred, rows at length 1
-    source_mean: np.ndarray
-    target_mean: np.ndarray
-    Ys: np.ndarray  #: one-hot, centred
-    shares: np.ndarray  #: the source's weights: 1 in all, and the same for each class
-    W: np.ndarray  #: the regression on the source alone, scaled so that the target's scores have a spread of 1
-    scores: np.ndarray  #: the target's, by W
+def _speaker_rows(speakers: np.ndarray) -> dict[str, np.ndarray]:
+    """The rows of each known speaker who has several clips. One speaker alone is no different from the corpus."""
+    names, index, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
+    groups = np.split(np.argsort(index, kind="stable"), np.cumsum(sizes)[:-1])
+    return {name: rows for name, rows in zip(names, groups, strict=True) if name and 1 < len(rows) < len(speakers)}
 
 
 def _spread(scores: np.ndarray) -> float:
-    return max(float(scores.std()), 1e-6)
-
-
-def _pull(anchor: float, agreed: float, data: Domains) -> float:
-    """The weight of the source's own verdict: high where the target's structure is weak evidence.
-
-    That is so with few clips, with hardly more dimensions than classes, and once the labels have drifted far.
-    """
-    few_dimensions = 2 * (data.n_classes / data.X.shape[1]) ** 2
-    return anchor * ((70 / data.nt) ** 1.5 + few_dimensions + 3 * max(0, 0.62 - agreed))
-
-
-def _centred(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    return unit_rows(X - mean).astype(np.float32, copy=False)
-
-
-def _prepare(Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> _Prepared:
-    c = ys.max() + 1
-    shares = 1 / (c * np.bincount(ys)[ys])
-    source_mean, target_mean = shares.astype(Xs.dtype) @ Xs, Xt.mean(axis=0)
-    X = np.concatenate([_centred(Xs, source_mean), _centred(Xt, target_mean)])
-    Ys = np.eye(c, dtype=np.float32)[ys] - 1 / int(c)
-    W = Ridge(X[: len(ys)], shares, _SOURCE_ONLY_RIDGE).fit(Ys)
-    scores = X[len(ys) :] @ W
-    return _Prepared(X, source_mean, target_mean, Ys, shares, W / _spread(scores), scores / _spread(scores))
+    return float(scores.std()) or 1.0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -64,16 +32,22 @@ class SelfTraining(Method):
 
     Ridge regression on the source's labels and the target's soft labels, which each round renews.
 
-    No target clip is scored by a regression that saw its own soft label, so a mistake cannot confirm itself. The
-    embedding holds those scores, a column for each of `classes_`. `transform` is for new clips: on fitted ones it
-    would count their own soft labels. docs/accuracy.md gives the steps and what each adds.
+    A round has four steps:
+
+    1. Fit the regression, and score every clip with that clip left out, so that a mistake cannot confirm itself.
+    2. Add `speaker_weight` times the part of a target clip's scores that its own speaker's other clips gave.
+    3. Compare each target clip's scores with the mean scores of each source class.
+    4. Scale the result to a spread of 1, and take a softmax at `temperature` as the new soft labels.
+
+    The embedding holds step 4's scores, a column for each of `classes_`. `transform` is for new clips: on fitted ones
+    it would count their own soft labels. The objective is the regression's. Relabelling does not minimise it, so its
+    curve need not fall in every round.
 
     Args:
-        lam: Ridge: larger values give a smoother classifier.
+        lam: Ridge, in percent of the variance: larger gives a smoother classifier.
         mu: How much the source counts beside the target's soft labels.
         temperature: Softness of the target's labels: near 0, each clip picks one.
         speaker_weight: Extra say for the other clips of a clip's own speaker.
-        anchor: Pull towards the labels that the source alone gives.
         max_iter: The most rounds of relabelling.
         tol: Stop when a round changes the soft labels by less than this, on average.
         random_state, memory: As in `Method`.
@@ -82,7 +56,6 @@ class SelfTraining(Method):
         A transformer, which has `Method`'s attributes after `fit`.
 
     Attributes:
-        agreement_: How far the target's own labels agree with the source-only ones, from 0 (chance) to 1.
         separation_: How clearly the target's scores cluster; 1 is no more than a Gaussian cloud does.
 
     Example:
@@ -96,99 +69,112 @@ class SelfTraining(Method):
     title = "Self-training"
     summary = "The target's clips are labelled, then relabelled by a classifier that has learnt from all the others."
     equation = (
-        r"\min_W\ \mu \sum_{i \in s} w_i \lVert x_i W - y_i \rVert^2"
-        r" + \sum_{j \in t} \lVert x_j W - q_j \rVert^2 + \lambda \lVert W \rVert_F^2,"
+        r"\min_P\ \mu \sum_{i \in s} w_i \lVert x_i P - y_i \rVert^2"
+        r" + \sum_{j \in t} w_j \lVert x_j P - q_j \rVert^2 + \lambda \lVert P \rVert_F^2,"
         r"\quad q_j \leftarrow \operatorname{softmax}(f^{(-j)}(x_j) / \tau)"
     )
-    terms: ClassVar[dict[str, str]] = {"source": "Source fit", "target": "Target fit", "ridge": "λ‖W‖²"}
+    terms: ClassVar[dict[str, str]] = {"source": "Source fit", "target": "Target fit", "ridge": "λ‖P‖²"}
     monitors: ClassVar[dict[str, str]] = {"change": "Change of the soft labels"}
     classifies = True
 
-    whitened_start: ClassVar[float] = 0.5  #: the joint regression's part in the first scores
-    nearest_mean: ClassVar[float] = 0.6  #: the part of later scores that is nearness to each class's mean
-    prior: ClassVar[float] = 0.1  #: the weight of each class's share of the target, as last estimated
+    class_means: ClassVar[bool] = True  #: whether step 3 compares with the source's classes
+    few_clips: ClassVar[float] = FEW_CLIPS
+    calibration: ClassVar[tuple[float, float]] = (-0.52, 5.4)  #: see `confidence.sharpness`
 
-    lam: float = weight(0.4, "λ", 0.01, 100, "Ridge: larger values give a smoother classifier.", zero=False)
-    mu: float = weight(1.0, "μ", 0.01, 100, "How much the source counts beside the target's soft labels.", zero=False)
-    temperature: float = weight(
-        0.25, "τ", 0.03, 3, "Softness of the target's labels: near 0, each clip picks one.", zero=False
+    lam: float = weight(
+        0.2,
+        "λ",
+        0.003,
+        10,
+        "Ridge, in percent of the variance: larger gives a smoother classifier.",
+        label="Smooth the classifier",
+        zero=False,
     )
-    speaker_weight: float = amount(0.45, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.")
-    anchor: float = weight(1.0, "a", 0.01, 100, "Pull towards the labels that the source alone gives.")
-    max_iter: int = count(30, "rounds", 1, 100, "The most rounds of relabelling.")
+    mu: float = weight(
+        0.2,
+        "μ",
+        0.01,
+        100,
+        "How much the source counts beside the target's soft labels.",
+        label="Heed the source",
+        zero=False,
+    )
+    temperature: float = weight(
+        0.3,
+        "τ",
+        0.03,
+        3,
+        "Softness of the target's labels: near 0, each clip picks one.",
+        label="Soften the guesses",
+        zero=False,
+    )
+    speaker_weight: float = amount(
+        0.5, "σ", 0, 1, "Extra say for the other clips of a clip's own speaker.", label="Heed the same voice"
+    )
+    max_iter: int = count(30, "rounds", 1, 100, "The most rounds of relabelling.", label="Rounds")
     tol: float = tolerance(1e-3, "Stop when a round changes the soft labels by less than this, on average.")
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Rows of the embedding as probabilities of `classes_`, as sharp as this fit's own evidence warrants."""
-        return softmax(sharpness(self.agreement_, self.separation_) * np.asarray(scores, dtype=float), axis=1)
+        """Rows of the embedding as probabilities of `classes_`, sharper if the target's scores form clusters."""
+        return softmax(sharpness(self.separation_, self.calibration) * np.asarray(scores, dtype=float), axis=1)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
-        lam, mu, temperature, speaker_weight, anchor = (
-            float(self.params_[name]) for name in ("lambda", "mu", "temperature", "speaker_weight", "anchor")
+        lam, mu, temperature, speaker_weight = (
+            float(self.params_[name]) for name in ("lambda", "mu", "temperature", "speaker_weight")
         )
-        known = data.cached(_prepare, data.Xs, data.ys, data.Xt)
-        weights = mu * (60 + data.nt / 25) * known.shares
-        regression = data.cached(LeaveOut, known.X, known.Ys, weights, data.target_speakers, lam)
-        self._source_mean, self._target_mean = known.source_mean, known.target_mean
+        ns, c = data.ns, data.n_classes
+        X, self._means, self._length = data.cached(centre_corpora, data.Xs, data.ys, data.Xt)
+        weights = clip_weights(data.ys, data.nt, mu, self.few_clips)
+        regression = data.cached(LeaveOneOutRidge, X, weights, lam / 100)
+        speakers = _speaker_rows(data.target_speakers) if speaker_weight else {}
+        influence = regression.influence(ns) if speakers else X[:0]
+        blocks = {name: (ns + rows, X[ns + rows], influence[rows]) for name, rows in speakers.items()}
 
-        # With every soft label at 0, the regression favours directions that tell the source's classes apart and in
-        # which the target varies little. That keeps the first round off the target's sentences and voices.
-        scores = regression.refit(np.zeros_like(known.scores)).scores
-        scores = self.whitened_start * scores / _spread(scores) + (1 - self.whitened_start) * known.scores
-        soft = softmax(scores / (_spread(scores) * temperature), axis=1)
-        for _ in range(int(self.params_["max_iter"])):
-            refit = regression.refit(soft - soft.mean(axis=0))
-            scores = refit.scores + speaker_weight * refit.speaker_scores
-            mixing, bias = self._readout(scores, soft)
-            scores = scores @ mixing + bias
-            self.agreement_ = agreement(scores, known.scores)
-            pull = _pull(anchor, self.agreement_, data)
-            priors = self.prior * np.log(data.n_classes * soft.mean(axis=0) + 0.1)  # lets an absent class fade
-            priors -= priors.mean()
-            scores += pull * known.scores + priors
-            scale = 1 / _spread(scores)
-            previous, soft = soft, softmax(scores * (scale / temperature), axis=1)
+        # The target starts with labels of 0, which steers the regression away from directions in which only it varies.
+        T = np.zeros((len(X), c), np.float32)
+        T[:ns] = np.eye(c)[data.ys] - 1 / c
+        soft = np.full((data.nt, c), 1 / c)
+        for done in range(int(self.params_["max_iter"]) + 1):
+            self._P, scores = regression.fit(T)
+            errors = weights * np.sum((regression.slack * (T - scores)) ** 2, axis=1)
+            self._speaker_P = {}
+            for name, (rows, own_X, own_influence) in blocks.items():
+                self._speaker_P[name] = own_influence.T @ (speaker_weight * T[rows])
+                itself = speaker_weight * (1 - regression.slack[rows]) * T[rows]
+                scores[rows] += (own_X @ self._speaker_P[name] - itself) / regression.slack[rows]
+            self._scores, self._readouts = self._read(scores, data.ys)
 
-            self._W = scale * (refit.W @ mixing + pull * known.W)
-            self._bias = scale * (bias + priors)
-            self._speaker_W, self._speaker_mixing = refit.speaker_W, scale * speaker_weight * mixing
-            source_scores = known.X[: data.ns] @ np.hstack([refit.W, self._W])
-            source_fit, source_scores = np.hsplit(source_scores, 2)
-            self._scores = np.concatenate([source_scores + self._bias, scale * scores])
-            self.separation_ = separation(scores)
-            terms = {
-                "source": weights @ np.sum((source_fit - known.Ys) ** 2, axis=1),
-                "target": squared_norm(refit.residuals),
-                "ridge": lam * squared_norm(refit.W),
-            }
+            previous, soft = soft, softmax(self._scores[ns:] / temperature, axis=1)
+            T[ns:] = soft - soft.mean(axis=0)
+            if not done:
+                continue  # the start is no round
+            self.separation_ = separation(self._scores[ns:])
+            penalty = lam / 100 * squared_norm(self._P)
+            terms = {"source": errors[:ns].sum(), "target": errors[ns:].sum(), "ridge": penalty}
             change = float(np.abs(soft - previous).sum(axis=1).mean()) / 2
             yield {"objective": sum(terms.values()), **terms, "change": change}
             if self._converged(change):
                 return
 
-    def _readout(self, scores: np.ndarray, soft: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """An affine map of the scores to a spread of 1: part as they are, part their nearness to each class's mean.
-
-        Regression lets a class that lies between two others be masked by them; the nearest mean does not.
-        """
-        means = soft.T @ scores / np.maximum(soft.sum(axis=0), 1e-6)[:, None]
-        slopes, offsets = means.T - means.mean(axis=0)[:, None], -0.5 * np.sum(means**2, axis=1)
-        offsets -= offsets.mean()
-        near = self.nearest_mean / _spread(scores @ slopes + offsets)
-        mixing = near * slopes + (1 - self.nearest_mean) / _spread(scores) * np.eye(len(means), dtype=scores.dtype)
-        spread = _spread(scores @ mixing + near * offsets)
-        return mixing / spread, near * offsets / spread
+    def _read(self, scores: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Step 3: both corpora's scores at a spread of 1, and for each corpus the matrix that maps it there."""
+        source, target = np.split(scores, [len(ys)])
+        means = np.eye(scores.shape[1], dtype=scores.dtype)
+        if self.class_means:
+            means = unit_rows(means[ys].T @ unit_rows(source))
+        means -= means.mean(axis=0)
+        readouts = np.array([means.T / _spread(corpus @ means.T) for corpus in (source, target)])
+        return np.concatenate([source @ readouts[0], target @ readouts[1]]), readouts
 
     def _embed(self, data: Domains) -> np.ndarray:
         return self._scores
 
     def _transform_source(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-        return _centred(X, self._source_mean) @ self._W + self._bias
+        return ((X - self._means[0]) / self._length).astype(np.float32) @ self._P @ self._readouts[0]
 
     def _transform(self, X: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-        X = _centred(X, self._target_mean)
-        scores = X @ self._W + self._bias
-        for name in self._speaker_W.keys() & set(speakers):
-            rows = speakers == name
-            scores[rows] += X[rows] @ self._speaker_W[name] @ self._speaker_mixing
-        return scores
+        X = ((X - self._means[1]) / self._length).astype(np.float32)
+        scores = X @ self._P
+        for name in self._speaker_P.keys() & set(speakers):
+            scores[speakers == name] += X[speakers == name] @ self._speaker_P[name]
+        return scores @ self._readouts[1]

@@ -13,22 +13,29 @@ from awtsl_core.methods.principal import principal_axes
 
 def dimensions(default: int) -> Any:
     """Declare `n_components`."""
-    return count(default, "d", 2, 300, "Dimensions of the common subspace.")
+    return count(default, "d", 2, 300, "Dimensions of the common subspace.", label="Dimensions")
 
 
 def pca_first(default: int) -> Any:
     """Declare `pca_components`."""
-    return count(default, "PCA", 2, 500, "Principal components of both corpora that the method works on.")
+    return count(
+        default,
+        "PCA",
+        2,
+        500,
+        "Principal components of both corpora that the method works on.",
+        label="Components kept first",
+    )
 
 
 def rounds(default: int, high: int = 100) -> Any:
     """Declare `max_iter`."""
-    return count(default, "iterations", 1, high, "The most rounds that the solver takes.")
+    return count(default, "iterations", 1, high, "The most rounds that the solver takes.", label="Iterations")
 
 
 def neighbours(default: int) -> Any:
     """Declare `n_neighbors`."""
-    return count(default, "p", 1, 30, "Nearest clips that each clip is linked to.")
+    return count(default, "p", 1, 30, "Nearest clips that each clip is linked to.", label="Neighbours")
 
 
 def summed(**terms: float) -> Terms:

@@ -39,7 +39,13 @@ class TCA(Matching):
     terms: ClassVar[dict[str, str]] = {"mmd": "MMD", "ridge": "λ‖A‖²"}
 
     lam: float = weight(
-        1.0, "λ", 1e-4, 1e4, "Favours variance over matching means; a large value gives PCA.", zero=False
+        1.0,
+        "λ",
+        1e-4,
+        1e4,
+        "Favours variance over matching means; a large value gives PCA.",
+        label="Favour variance",
+        zero=False,
     )
     n_components: int = dimensions(100)
     kernel: str = kernels("primal", "linear", "rbf")

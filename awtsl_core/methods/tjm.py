@@ -45,7 +45,15 @@ class TJM(Matching):
     equation = r"\min_{A^\top KHKA=I}\ \mathrm{tr}(A^\top KM_0KA)+\lambda\left(\|A_s\|_{2,1}+\|A_t\|_F^2\right)"
     terms: ClassVar[dict[str, str]] = {"mmd": "MMD", "source": "λ‖As‖₂,₁", "target": "λ‖At‖²"}
 
-    lam: float = weight(1.0, "λ", 1e-4, 1e4, "Favours variance and few source clips over matching means.", zero=False)
+    lam: float = weight(
+        1.0,
+        "λ",
+        1e-4,
+        1e4,
+        "Favours variance and few source clips over matching means.",
+        label="Use few source clips",
+        zero=False,
+    )
     n_components: int = dimensions(30)
     max_iter: int = rounds(10)
     tol: float = tolerance(1e-6)

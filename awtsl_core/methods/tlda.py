@@ -51,9 +51,13 @@ class TLDA(Subspace):
     terms: ClassVar[dict[str, str]] = {"fit": "‖XsᵀP − Y‖²", "mmd": "α·MMD", "graph": "β·graph", "rows": "γ‖P‖₂,₁"}
     reconstruction = True
 
-    alpha: float = weight(1.0, "α", 1e-4, 1e4, "How hard the corpora's means are drawn together.")
-    beta: float = weight(0.1, "β", 1e-4, 1e4, "How hard neighbouring clips are kept together.")
-    gamma: float = weight(0.1, "γ", 1e-4, 1e3, "How many principal components are dropped.")
+    alpha: float = weight(
+        1.0, "α", 1e-4, 1e4, "How hard the corpora's means are drawn together.", label="Match the means"
+    )
+    beta: float = weight(
+        0.1, "β", 1e-4, 1e4, "How hard neighbouring clips are kept together.", label="Keep neighbours close"
+    )
+    gamma: float = weight(0.1, "γ", 1e-4, 1e3, "How many principal components are dropped.", label="Use few components")
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(150)
     max_iter: int = rounds(10)

@@ -61,10 +61,14 @@ class TSC(Subspace):
     terms: ClassVar[dict[str, str]] = {"fit": "‖X − US‖²", "mmd": "μ·MMD", "graph": "γ·graph", "sparsity": "λ‖S‖₁"}
     reconstruction = True
 
-    mu: float = weight(1e3, "μ", 1e-2, 1e5, "How hard the corpora's mean codes are drawn together.")
-    gamma: float = weight(0.1, "γ", 1e-4, 1e2, "How alike the codes of neighbouring clips are kept.")
-    lam: float = weight(0.03, "λ", 1e-4, 1e1, "How few atoms each clip uses.")
-    n_components: int = count(128, "K", 2, 300, "Atoms in the dictionary.")
+    mu: float = weight(
+        1e3, "μ", 1e-2, 1e5, "How hard the corpora's mean codes are drawn together.", label="Match the means"
+    )
+    gamma: float = weight(
+        0.1, "γ", 1e-4, 1e2, "How alike the codes of neighbouring clips are kept.", label="Keep neighbours close"
+    )
+    lam: float = weight(0.03, "λ", 1e-4, 1e1, "How few atoms each clip uses.", label="Use few atoms")
+    n_components: int = count(128, "K", 2, 300, "Atoms in the dictionary.", label="Dictionary size")
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(100)
     max_iter: int = rounds(15)

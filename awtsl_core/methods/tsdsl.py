@@ -58,9 +58,13 @@ class TSDSL(Subspace):
     }
     reconstruction = True
 
-    beta: float = weight(10.0, "β", 1e-3, 1e4, "How hard the source's classes are pushed apart.")
-    lam: float = weight(0.1, "λ", 1e-4, 1e4, "How hard neighbouring clips are kept together.")
-    gamma: float = weight(0.1, "γ", 1e-4, 1e4, "How many principal components are dropped.")
+    beta: float = weight(
+        10.0, "β", 1e-3, 1e4, "How hard the source's classes are pushed apart.", label="Separate the emotions"
+    )
+    lam: float = weight(
+        0.1, "λ", 1e-4, 1e4, "How hard neighbouring clips are kept together.", label="Keep neighbours close"
+    )
+    gamma: float = weight(0.1, "γ", 1e-4, 1e4, "How many principal components are dropped.", label="Use few components")
     n_components: int = dimensions(30)
     n_neighbors: int = neighbours(5)
     pca_components: int = pca_first(150)

@@ -36,4 +36,6 @@ class TSNMF(Factorization):
     equation = r"\min_{U,D\ge 0}\ \|X-UDC\|_F^2+\lambda\,\mathrm{tr}(DCMC^\top D^\top)"
     terms: ClassVar[dict[str, str]] = {"fit": "‖X − UDC‖²", "transfer": "λ·MMD"}
 
-    lam: float = weight(100.0, "λ", 1e-3, 1e6, "How hard the two corpora's mean codes are drawn together.")
+    lam: float = weight(
+        100.0, "λ", 1e-3, 1e6, "How hard the two corpora's mean codes are drawn together.", label="Match the means"
+    )

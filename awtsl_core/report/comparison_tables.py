@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.references import CHANCE, IN_TARGET, SOURCE_ONLY
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import SYNTHETIC
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import SELECTIONS
 from awtsl_core.report.summary import describe_params
 from awtsl_core.studies.comparison import Cell, Comparison, Pair, Summary
-from awtsl_core.studies.papers import PAPERS, WITHIN, Paper
+from awtsl_core.studies.papers import PAPERS, SOURCE, WITHIN, Paper
 from awtsl_core.studies.statistics import METRICS
 
 NOTHING, PENDING, FAILED = "–", "…", "failed"
@@ -59,26 +60,29 @@ class ComparisonTables:
 
     def scores(self) -> Table:
         """The AWTSL paper's form: a row a pair, a column a method."""
-        columns, usable = [*self.plan.methods, WITHIN], self.comparison.usable_pairs
-        rows = [[Entry(self._title(pair)), *self._row(pair)] for pair in self.comparison.pairs]
+        columns, usable = self.comparison.columns, self.comparison.usable_pairs
+        chance = Entry(_percent(1 / len(self.comparison.emotions)))
+        rows = [[Entry(self._title(pair)), chance, *self._row(pair)] for pair in self.comparison.pairs]
         means = {name: summary.mean.value for name, summary in self.summaries.items()}
-        top = max(means.values(), default=0)
-        if usable and all(pair.within for pair in usable):
-            means[WITHIN] = float(np.mean([self._value(pair.within) for pair in usable]))
-        footer = [Entry("Mean")]
+        best = [name for name, mean in means.items() if mean == max(means.values())]
+        for name in (SOURCE, WITHIN) if usable else ():
+            means[name] = float(np.mean([self._value(pair.references.get(name)) for pair in usable]))
+        footer = [Entry("Mean"), chance]
         for name in columns:
             figures = [self._published(pair, name) for pair in usable]
             published = float(np.mean(np.array(figures))) if figures and None not in figures else None
-            footer.append(Entry(_percent(means.get(name)), name != WITHIN and means.get(name) == top, published))
+            footer.append(Entry(_percent(means.get(name)), name in best, published))
         title = f"{self.metric[0].upper()}{self.metric[1:]} (%) on each pair, source → target"
-        return Table(title, ["Pair", *map(column_title, columns)], rows, footer, [*self.caveats(), *self.failures()])
+        return Table(
+            title, ["Pair", CHANCE, *map(column_title, columns)], rows, footer, [*self.caveats(), *self.failures()]
+        )
 
     def means(self) -> Table:
         pairs = self.comparison.usable_pairs
         rows = [[Entry(column_title(name)), *_summary_row(one, len(pairs))] for name, one in self.summaries.items()]
         notes = [
             self._emotions(),
-            "p is from a two-sided paired test against no adaptation that flips the sign of each target speaker's "
+            "p is from a two-sided paired test against Normalised that flips the sign of each target speaker's "
             "gain, Holm-adjusted over the methods. Intervals cover other speakers of these corpora, not other corpora.",
         ]
         if nameless := [pair.target for pair in pairs if pair.task and "" in pair.task.target.speakers]:
@@ -87,19 +91,20 @@ class ComparisonTables:
         if self.comparison.selected_by() == "target-labels":
             notes.append("The weights were chosen on the clips that are scored, so the gains and p are optimistic too.")
         header = ["Method", f"Mean {self.metric}", "95% interval", "Gain", "95% interval", "p", "Pairs won"]
-        return Table("Means, and gains over no adaptation", header, rows, notes=notes)
+        return Table("Means, and gains over normalising", header, rows, notes=notes)
 
     def recall(self, pair: Pair) -> Table:
         """The TSNMF paper's form: a row a method, a column an emotion."""
         classes = pair.task.classes if pair.task else ()
-        scores = {name: self.comparison.cell(pair, name).score for name in self.plan.methods}
-        tops = np.fmax.reduce([np.zeros(len(classes)), *(score.recall for score in scores.values() if score)])
+        scores = {name: self.comparison.score(pair, name) for name in self.comparison.columns}
+        rivals = filter(None, map(scores.get, self.plan.methods))
+        tops = np.fmax.reduce([np.zeros(len(classes)), *(score.recall for score in rivals)])
         rows = []
-        for (name, score), overall in zip((scores | {WITHIN: pair.within}).items(), self._row(pair), strict=True):
+        for (name, score), overall in zip(scores.items(), self._row(pair), strict=True):
             figures = self.paper.recall(pair.published_as, name) if self.paper else {}
             recalls = score.recall if score else np.full(len(classes), np.nan)
             entries = [
-                Entry(_percent(recall), name != WITHIN and bool(recall == top), figures.get(label))
+                Entry(_percent(recall), name in self.plan.methods and bool(recall == top), figures.get(label))
                 for label, recall, top in zip(classes, recalls, tops, strict=True)
             ]
             rows.append([Entry(column_title(name)), *entries, overall])
@@ -148,6 +153,7 @@ class ComparisonTables:
         lines += self._selections()
         if any(corpus.synthetic for corpus in corpora):
             lines.append(SYNTHETIC)
+        lines += filter(None, (method_class(name).credit for name in plan.methods))
         if rebuilt := [column_title(name) for name in plan.methods if method_class(name).reconstruction]:
             lines.append(f"Reconstructed from incomplete sources: {', '.join(rebuilt)}.")
         if self.paper and any(pair.published_as in self.paper.scores for pair in self.comparison.pairs):
@@ -177,8 +183,15 @@ class ComparisonTables:
     def _row(self, pair: Pair) -> list[Entry]:
         cells = {name: self.comparison.cell(pair, name) for name in self.plan.methods}
         top = max((self._value(cell.score) for cell in cells.values() if cell.score), default=0)
-        within = Entry(_percent(self._value(pair.within)), published=self._published(pair, WITHIN))
-        return [*(self._entry(cell, top, self._published(pair, name)) for name, cell in cells.items()), within]
+        source_only, within = (
+            Entry(_percent(self._value(pair.references.get(name))), published=self._published(pair, name))
+            for name in (SOURCE, WITHIN)
+        )
+        return [
+            source_only,
+            *(self._entry(cell, top, self._published(pair, name)) for name, cell in cells.items()),
+            within,
+        ]
 
     def _entry(self, cell: Cell, top: float, published: float | None) -> Entry:
         if not cell.score or not cell.experiment:
@@ -208,7 +221,7 @@ def published_table(paper: Paper) -> Table:
     notes = [f"From {paper.source}. The means are computed from these rows."]
     return Table(
         f"Accuracy (%) as published in the {paper.title}",
-        ["Pair", *map(column_title, paper.columns)],
+        ["Pair", *("No adaptation" if name == "none" else column_title(name) for name in paper.columns)],
         rows,
         footer,
         notes,
@@ -216,7 +229,7 @@ def published_table(paper: Paper) -> Table:
 
 
 def column_title(name: str) -> str:
-    return "Trained in the target" if name == WITHIN else method_class(name).title
+    return {SOURCE: SOURCE_ONLY, WITHIN: IN_TARGET}.get(name) or method_class(name).title
 
 
 def _summary_row(summary: Summary, pairs: int) -> list[Entry]:

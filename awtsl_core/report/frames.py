@@ -5,8 +5,8 @@ import pandas as pd
 
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.result import Result
-from awtsl_core.report.insight.layouts import adapted_layout, shown_rows, unadapted_layout
-from awtsl_core.report.summary import three_scores
+from awtsl_core.report.insight.layouts import adapted_layout, recorded_layout, shown_rows, unadapted_layout
+from awtsl_core.report.ladder import result_ladder
 
 
 def predictions_table(result: Result, *, least_certain_first: bool = False) -> pd.DataFrame:
@@ -22,8 +22,13 @@ def predictions_table(result: Result, *, least_certain_first: bool = False) -> p
 
 
 def scores_table(result: Result) -> pd.DataFrame:
-    """A row for the method and for each reference. Rates are fractions."""
-    rows = {name: (score.uar, *score.interval, score.accuracy) for name, score in three_scores(result)}
+    """A row for each rung of the ladder. Rates are fractions."""
+    rows = {
+        rung.name: (rung.uar, *rung.score.interval, rung.score.accuracy)
+        if rung.score
+        else (rung.uar, np.nan, np.nan, rung.uar)
+        for rung in result_ladder(result)
+    }
     table = pd.DataFrame.from_dict(rows, "index", columns=["uar", "uar_low", "uar_high", "accuracy"])
     return _with_caveats(table, result)
 
@@ -36,12 +41,14 @@ def confusion_table(result: Result) -> pd.DataFrame:
 
 
 def coordinates_table(result: Result) -> pd.DataFrame:
-    """A row for every clip: its place in the subspace, and in the two t-SNE plots if it is drawn."""
+    """A row for every clip: its place in the subspace, and in the three t-SNE plots if it is drawn."""
     task = result.task
     table = pd.DataFrame({column.removesuffix("s"): task.both(column) for column in ("files", "speakers", "labels")})
     table.insert(0, "corpus", np.repeat(["source", "target"], [len(task.source), len(task.target)]))
-    layouts = np.column_stack([unadapted_layout(result), adapted_layout(result)])
-    plotted = pd.DataFrame(layouts, shown_rows(task), ["unadapted_x", "unadapted_y", "adapted_x", "adapted_y"])
+    layouts = np.column_stack([unadapted_layout(result), adapted_layout(result), recorded_layout(result)])
+    plotted = pd.DataFrame(
+        layouts, shown_rows(task), [f"{view}_{axis}" for view in ("unadapted", "adapted", "recorded") for axis in "xy"]
+    )
     subspace = pd.DataFrame(result.embedding).rename(columns=lambda dimension: f"dimension_{dimension + 1}")
     return pd.concat([_with_caveats(table, result), plotted, subspace], axis=1)
 

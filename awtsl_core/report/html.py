@@ -8,8 +8,9 @@ from plotly.offline import get_plotlyjs
 from awtsl_core.experiments.result import Result
 from awtsl_core.report import repeat
 from awtsl_core.report.frames import predictions_table
+from awtsl_core.report.ladder import verdict
 from awtsl_core.report.plots.canvas import CONFIG, DOWNLOADS_SCRIPT
-from awtsl_core.report.summary import describe_params, describe_score, describe_setup, three_scores
+from awtsl_core.report.summary import describe_params, describe_setup, ladder_rows
 from awtsl_core.report.views import album
 
 _STYLE = """
@@ -53,12 +54,12 @@ def report_html(results: Sequence[Result]) -> str:
 
 
 def scores_html(result: Result, heading: str = "h2") -> str:
-    rows = [(name, f"{100 * score.uar:.1f}", describe_score(score)) for name, score in three_scores(result)]
+    rows = ladder_rows(result)
     weights = describe_params(result.experiment.method, result.params)
     return (
         f"<{heading}>{escape(result.method.title)}</{heading}><p>{escape(result.method.summary)} {escape(weights)}</p>"
         f"{table_html(['', 'UAR %', ''], rows) if rows else ''}"
-        f'<p class="note">{escape(" ".join([*result.caveats, *result.notes]))}</p>'
+        f'<p>{escape(verdict(result))}</p><p class="note">{escape(" ".join([*result.caveats, *result.notes]))}</p>'
     )
 
 

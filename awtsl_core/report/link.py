@@ -52,11 +52,11 @@ def _mark(name: str, values: Sequence[str]) -> str:
     return digest(name, list(values), code_version())[:6]
 
 
-def only_experiment(query: Query) -> Query:
-    """The entries that `from_query` reads."""
+def only_experiment(query: Query, usual_method: str = Experiment.method) -> Query:
+    """The entries that `from_query` reads, if its fallback has that method."""
     names = {"source", "emotion", "auto", *_SHARED}
     for prefix in _PREFIXES:
-        method = query.get(f"{prefix}method", [Experiment.method])[-1]
+        method = query.get(f"{prefix}method", [usual_method])[-1]
         weights = method_class(method).parameters() if method in method_names() else {}
         names |= {prefix + name for name in ("method", *_CLAIM, *map(_key, weights))}
     return {name: values for name, values in query.items() if name in names}

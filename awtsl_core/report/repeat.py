@@ -94,6 +94,8 @@ def read_run_file(path: Path) -> tuple[Experiment, str]:
             raise KeyError("format")
         if content["version"] > VERSION:
             raise InputError(f"{path.name} is a run file of version {content['version']}; upgrade awtsl to open it.")
+        if content["experiment"].get("method") == "selftrain":
+            content["experiment"].get("params", {}).pop("anchor", None)  # a weight that release 0.1 had
         experiment = Experiment(**content["experiment"], search_id=content.get("search_id", ""), data={})
         if "search_id" not in content and content.get("selected_by") == "defaults":  # release 0.1's, which differ
             experiment = experiment.restate(selected_by="defaults")

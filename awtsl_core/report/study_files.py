@@ -14,7 +14,7 @@ from awtsl_core.report import latex
 from awtsl_core.report.comparison_tables import ComparisonTables, Entry, Table
 from awtsl_core.report.summary import describe_params
 from awtsl_core.studies.comparison import Comparison
-from awtsl_core.studies.papers import PAPERS, WITHIN
+from awtsl_core.studies.papers import PAPERS
 from awtsl_core.studies.search import CHOICES
 from awtsl_core.studies.tuning import Tuning
 
@@ -30,6 +30,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         "methods": list(plan.methods),
         "metric": plan.metric,
         "emotions": list(comparison.emotions),
+        "chance": 1 / len(comparison.emotions),
         "selected_by": comparison.selected_by(),
         "synthetic": any(corpus.synthetic for corpus in comparison.corpora.values()),
         "results": _records(comparison),
@@ -56,7 +57,7 @@ def comparison_frame(comparison: Comparison) -> "pd.DataFrame":
             if estimate:
                 row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
         rows.append(row)
-    rows = [row | {"emotions": ", ".join(comparison.emotions)} for row in rows]
+    rows = [row | {"emotions": ", ".join(comparison.emotions), "chance": 1 / len(comparison.emotions)} for row in rows]
     return _frame(rows, any(corpus.synthetic for corpus in comparison.corpora.values()))
 
 
@@ -125,15 +126,15 @@ def table_as_html(table: Table, link: Callable[[Experiment], str] | None = None)
 def _records(comparison: Comparison) -> list[dict[str, Any]]:
     paper, records = PAPERS.get(comparison.plan.paper), []
     for pair in comparison.pairs:
-        for name in (*comparison.plan.methods, WITHIN):
-            cell = None if name == WITHIN else comparison.cell(pair, name)
+        for name in comparison.columns:
+            cell = comparison.cell(pair, name) if name in comparison.plan.methods else None
             published = paper.score(pair.published_as, name) if paper else None
             records.append(
                 {
                     "source": pair.source,
                     "target": pair.target,
                     "method": name,
-                    **_rates(cell.score if cell else pair.within, pair.task.classes if pair.task else ()),
+                    **_rates(comparison.score(pair, name), pair.task.classes if pair.task else ()),
                     "published_accuracy": published and round(published / 100, 4),
                     "selected_by": (cell.selected_by or None) if cell else "defaults",
                     "params": dict(cell.params) if cell else {},

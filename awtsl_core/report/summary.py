@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from awtsl_core.experiments.references import speaker_independent
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.values import show_value
 from awtsl_core.methods.params import Value
+from awtsl_core.report.ladder import result_ladder, verdict
 
 _MOST_SKIPPED = 50
 
@@ -26,6 +26,8 @@ def result_json(result: Result) -> dict[str, Any]:
         "synthetic": result.task.synthetic,
         "classes": list(result.task.classes),
         **_score_json(result.score),
+        "chance": result.task.chance,
+        "source_only": _score_json(result.source_only),
         "unadapted": _score_json(result.unadapted),
         "within_target": _score_json(result.within_target),
         "predictions": [
@@ -47,16 +49,17 @@ def _score_json(score: Score | None) -> dict[str, Any]:
     return {"uar": score.uar, "interval": list(score.interval), "accuracy": score.accuracy, "confusion": confusion}
 
 
-def three_scores(result: Result) -> list[tuple[str, Score]]:
-    """The adapted score and its two references, by name; those that can be had."""
-    inside = "Trained in the target" + (", other speakers" if speaker_independent(result.task) else "")
-    named = ((result.method.title, result.score), ("No adaptation", result.unadapted), (inside, result.within_target))
-    return [(name, score) for name, score in named if score]
-
-
 def describe_score(score: Score) -> str:
     low, high = score.interval
     return f"95% interval {100 * low:.0f}–{100 * high:.0f} · accuracy {100 * score.accuracy:.1f}"
+
+
+def ladder_rows(result: Result) -> list[tuple[str, str, str]]:
+    """Each rung's name, its UAR in per cent, and its interval and accuracy."""
+    rungs = result_ladder(result)
+    return [
+        (rung.name, f"{100 * (rung.uar or 0):.1f}", describe_score(rung.score) if rung.score else "") for rung in rungs
+    ]
 
 
 def describe_params(method: str, params: Mapping[str, Value]) -> str:
@@ -81,11 +84,12 @@ def describe_setup(result: Result) -> str:
 
 def result_text(result: Result, *, brief: bool = False) -> str:
     """`brief` leaves out the confusion matrix and the skipped files."""
-    task, scores = result.task, three_scores(result)
+    task = result.task
     weights = describe_params(result.experiment.method, result.params)
     lines = [f"{task.source.name} → {task.target.name}: {describe_setup(result)}"]
     lines += [f"{result.method.title}{f' ({weights})' if weights else ''}, fitted in {result.fit_seconds:.2f} s", ""]
-    lines += [f"  {name:<38} UAR {100 * score.uar:5.1f}   {describe_score(score)}" for name, score in scores]
+    lines += [f"  {name:<24} UAR {uar:>5}   {detail}".rstrip() for name, uar, detail in ladder_rows(result)]
+    lines += ["", verdict(result)]
     if brief:
         return "\n".join(filter(None, [*lines, *result.caveats, *result.notes]))
     width = max(map(len, task.classes)) + 2

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from awtsl_core.experiments.references import NORMALISED
 from awtsl_core.experiments.result import Result
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.factorization import Factorization
+from awtsl_core.methods.guided import GuidedAWTSL
 from awtsl_core.report.insight import awtsl, tsnmf
+from awtsl_core.report.insight.guided import feature_shares, features_needed
 from awtsl_core.report.insight.replay import replay
 from awtsl_core.report.plots import inside
 from awtsl_core.report.plots.animation import animation_figure
@@ -50,6 +53,8 @@ def album(results: Sequence[Result]) -> dict[str, Draw]:
     pages: dict[str, Draw] = {
         "t-SNE plots": partial(layout_figure, results, height=340),
         outcome: partial(outcome_figure, results, height=320),
+        "t-SNE plots, beside normalised": partial(layout_figure, results, NORMALISED, height=340),
+        f"{outcome}, beside normalised": partial(outcome_figure, results, NORMALISED, height=320),
     }
     if runs := [(result.method, result.history) for result in results if iterates(result.method)]:
         pages["Convergence curves"] = partial(curves_figure, runs)
@@ -81,21 +86,7 @@ def _awtsl(result: Result, method: AWTSL, progress: Progress) -> Iterator[Sectio
             for way in inside.feature_groupings(result)
         },
     )
-    title, flow = "Z: which source clips rebuild the target", awtsl.flow(result, method)
-    if len(flow.unused) == len(method.Z_):
-        yield Section(title, "Z = 0, so there is nothing to draw. Lower β to bring source clips back.")
-    else:
-        share = f"Weight on the {'right' if result.task.labelled else 'predicted'} emotion"
-        facts = [
-            (
-                share,
-                f"{flow.right_share:.0%}",
-                f"Drawing on all source clips alike would give {flow.chance_share:.0%}.",
-            ),
-            ("Source clips left unused", f"{len(flow.unused):,} of {len(method.Z_):,}", ""),
-        ]
-        draw = partial(inside.reconstruction_figure, result, method, flow)
-        yield Section(title, "", {"Z by emotion": draw}, facts, flow.unused.tolist())
+    yield _reconstruction(result, method)
     yield Section(
         "W: which dimensions each target clip trusts",
         "A clip trusts the dimensions in which it is rebuilt well: here about "
@@ -105,6 +96,40 @@ def _awtsl(result: Result, method: AWTSL, progress: Progress) -> Iterator[Sectio
             "How alpha flattens W": partial(inside.flattening_figure, method),
         },
     )
+
+
+def _guided(result: Result, method: GuidedAWTSL, progress: Progress) -> Iterator[Section]:
+    shares, columns = feature_shares(method), result.task.source.columns
+    heaviest = f" The heaviest: {', '.join(columns[at] for at in np.argsort(-shares)[:5])}." if columns else ""
+    ways = inside.feature_groupings(result)
+    yield Section(
+        "P: which features tell the emotions apart",
+        f"{features_needed(shares):,} of {len(shares):,} features hold 90% of the weight. Raise γ, and fewer do."
+        + heaviest,
+        {f"P by {way}": partial(inside.label_directions_figure, result, method, way) for way in ways},
+    )
+    yield _reconstruction(result, method)
+    doubted = [clip for clip in np.argsort(method.W_).tolist() if method.W_[clip] < 0.5]
+    yield Section(
+        "W: which source clips are trusted",
+        "A source clip that sounds unlike the others of its label counts for less. At α = 0 all count alike.",
+        {"W": partial(inside.trust_figure, result, method)},
+        [("Source clips that count for under half", f"{len(doubted):,} of {len(method.W_):,}", "")],
+        doubted,
+    )
+
+
+def _reconstruction(result: Result, method: AWTSL | GuidedAWTSL) -> Section:
+    title, flow, ns = "Z: which source clips rebuild the target", awtsl.flow(result, method), len(result.task.source)
+    if len(flow.unused) == ns:
+        return Section(title, "Z = 0, so there is nothing to draw. Lower β to bring source clips back.")
+    share = f"Weight on the {'right' if result.task.labelled else 'predicted'} emotion"
+    facts = [
+        (share, f"{flow.right_share:.0%}", f"Drawing on all source clips alike would give {flow.chance_share:.0%}."),
+        ("Source clips left unused", f"{len(flow.unused):,} of {ns:,}", ""),
+    ]
+    draw = partial(inside.reconstruction_figure, result, method, flow)
+    return Section(title, "", {"Z by emotion": draw}, facts, flow.unused.tolist())
 
 
 def _factorization(result: Result, method: Factorization, progress: Progress) -> Iterator[Section]:
@@ -117,5 +142,6 @@ def _factorization(result: Result, method: Factorization, progress: Progress) ->
 
 _VIEWS: dict[type, Callable[[Result, Any, Progress], Iterator[Section]]] = {
     AWTSL: _awtsl,
+    GuidedAWTSL: _guided,
     Factorization: _factorization,
 }

@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from awtsl_core.experiments.splits import Split, make_split
 from awtsl_core.experiments.task import Task
-from awtsl_core.methods.ridge import Ridge, one_minus_leverage
+from awtsl_core.methods.ridge import LeaveOneOutRidge
 from awtsl_core.runtime.workspace import workspace
 
 _RIDGE = 1.0
@@ -21,19 +21,17 @@ _TEMPERATURE = 0.5
 def circular_score(task: Task, normalize: str, predicted: np.ndarray) -> float:
     """From 0 to 1; higher is better. `predicted` holds an index into `task.classes` for each target clip."""
     split = make_split(task, normalize)
-    Xs, Xt, influence = workspace.cache.get(("circular", task.fingerprint, normalize), lambda: _regression(split))
-    labels = np.eye(len(task.classes), dtype=Xt.dtype)[predicted]
-    labels -= labels.mean(axis=0)
-    W = influence.T @ labels
-    on_source = _soft_recall(Xs @ W, np.searchsorted(task.classes, split.ys.astype(str)))
-    left_out = _soft_recall(labels - (labels - Xt @ W) / one_minus_leverage(Xt, influence), predicted)
-    return (on_source + left_out) / 2
+    Xs, regression = workspace.cache.get(("circular", task.fingerprint, normalize), lambda: _regression(split))
+    labels = np.eye(len(task.classes))[predicted]
+    P, left_out = regression.fit(labels - labels.mean(axis=0))
+    on_source = _soft_recall(Xs @ P, np.searchsorted(task.classes, split.ys.astype(str)))
+    return (on_source + _soft_recall(left_out, predicted)) / 2
 
 
-def _regression(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Both corpora centred, and what each target clip's label adds to the coefficients."""
+def _regression(split: Split) -> tuple[np.ndarray, LeaveOneOutRidge]:
+    """The centred source, and the regression on the centred target."""
     Xs, Xt = split.Xs - split.Xs.mean(axis=0), split.X_target - split.X_target.mean(axis=0)
-    return Xs, Xt, Ridge(Xt, np.ones(len(Xt)), _RIDGE).influence(0)
+    return Xs, LeaveOneOutRidge(Xt, np.ones(len(Xt)), _RIDGE)
 
 
 def _soft_recall(scores: np.ndarray, classes: np.ndarray) -> float:

@@ -12,7 +12,12 @@ from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables.content import listed
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import Experiment
-from awtsl_core.experiments.references import reference_classifier, within_target_score
+from awtsl_core.experiments.references import (
+    reference_classifier,
+    source_only_predictions,
+    task_score,
+    within_target_score,
+)
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import least_trustworthy, selected_by
@@ -20,12 +25,12 @@ from awtsl_core.experiments.task import Task, labels_of, shared_emotions, spelle
 from awtsl_core.methods.params import Value
 from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.studies import grids, statistics
-from awtsl_core.studies.papers import PAPERS, recognise
+from awtsl_core.studies.papers import PAPERS, SOURCE, WITHIN, recognise
 from awtsl_core.studies.search import CHOICES, Search, points_around_defaults
 from awtsl_core.studies.study import MOST_TRIALS, Study
 from awtsl_core.studies.trials import Corpora, score_of, task_of
 
-DEFAULT_METHODS = ("pca", "tca", "jda", "awtsl", "tsnmf", "selftrain")
+DEFAULT_METHODS = ("pca", "tca", "jda", "awtsl", "tsnmf", "awtsl-guided", "selftrain")
 MOST_CORPORA = 12
 
 
@@ -34,7 +39,7 @@ class Plan:
     """All of a comparison but its corpora.
 
     Attributes:
-        methods: No adaptation is always added, first.
+        methods: `none` is always added, first.
         select: A key of `CHOICES`.
         paper_grids: Whether a method that has a published grid is tuned on it, and not around its defaults.
         setup: `Experiment`'s keyword arguments.
@@ -84,7 +89,7 @@ class Pair:
     task: Task | None = None
     error: str = ""
     searches: dict[str, Search] = field(default_factory=dict)
-    within: Score | None = None
+    references: dict[str, Score | None] = field(default_factory=dict)  #: by `SOURCE` and `WITHIN`, once it has run
 
     @property
     def title(self) -> str:
@@ -106,11 +111,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Summary:
-    """One method over the pairs. No adaptation has only a mean."""
+    """One method over the pairs. `none` has only a mean."""
 
     mean: statistics.Estimate
     gain: statistics.Estimate | None = None
-    p: float | None = None  #: of the paired test against no adaptation, Holm-adjusted over the methods
+    p: float | None = None  #: of the paired test against `none`, Holm-adjusted over the methods
     wins: int | None = None
 
 
@@ -171,9 +176,11 @@ class Comparison(Study):
     def run(self, progress: Progress = no_progress, *, workers: int = 0, scheduler: str = "") -> None:
         super().run(progress, workers=workers, scheduler=scheduler)
         for pair in self.pairs:
-            if pair.task and not pair.within:
+            if pair.task and not pair.references:
                 progress(len(self.outcomes), len(self.trials))
-                pair.within = within_target_score(pair.task, pair.searches["none"].experiment(0))
+                task, experiment = pair.task, pair.searches["none"].experiment(0)
+                source_only = task_score(task, source_only_predictions(task, experiment))
+                pair.references = {SOURCE: source_only, WITHIN: within_target_score(task, experiment)}
 
     def cell(self, pair: Pair, method: str) -> Cell:
         if pair.error:
@@ -203,6 +210,14 @@ class Comparison(Study):
         """What chose the weights of these methods, or of all, over the pairs that have finished."""
         cells = (self.cell(pair, method) for pair in self.pairs for method in methods or self.plan.methods)
         return least_trustworthy(cell.selected_by for cell in cells if cell.selected_by)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The methods, between the two references that are not trials."""
+        return SOURCE, *self.plan.methods, WITHIN
+
+    def score(self, pair: Pair, column: str) -> Score | None:
+        return pair.references.get(column) if column in (SOURCE, WITHIN) else self.cell(pair, column).score
 
     @property
     def usable_pairs(self) -> list[Pair]:

@@ -15,8 +15,8 @@ _CORPORA = {
 }
 E, e, R, B = _CORPORA
 
-#: A column for training inside the target, beside the methods' names.
-WITHIN = "within-target"
+#: Two more columns beside the methods' names: nothing learnt from the target, and training inside it.
+SOURCE, WITHIN = "source-only", "within-target"
 
 #: The papers do not say how they scaled features or chose weights. The same group's code scales each corpus alone,
 #: and keeps the best test score.

@@ -11,9 +11,10 @@ from awtsl_core.blas import one_blas_thread
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError, TooLargeError
 from awtsl_core.experiments.experiment import Experiment
+from awtsl_core.experiments.references import task_score
 from awtsl_core.experiments.registry import OwnMethods, method_class, method_version, using
 from awtsl_core.experiments.running import evaluate
-from awtsl_core.experiments.scores import Score, score
+from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.task import Task, make_task
 from awtsl_core.methods import BUILT_IN
 from awtsl_core.methods.params import Value
@@ -70,7 +71,7 @@ def places(task: Task, labels: np.ndarray) -> np.ndarray:
 
 def score_of(task: Task, predicted: np.ndarray) -> Score:
     """Of an outcome's predictions, on a labelled task."""
-    return score(task.target.labels, np.array(task.classes)[predicted], task.classes, task.target.speakers)
+    return task_score(task, np.array(task.classes)[predicted])
 
 
 class Runner:

@@ -9,7 +9,6 @@ from awtsl_core.errors import InputError
 from awtsl_core.experiments.defaults import default_params
 from awtsl_core.experiments.experiment import SEARCHES, Experiment
 from awtsl_core.experiments.inputs import as_dataset
-from awtsl_core.experiments.references import unadapted_predictions, within_target_score
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.running import evaluate
@@ -19,7 +18,7 @@ from awtsl_core.methods.params import Value
 from awtsl_core.studies import grids
 from awtsl_core.studies.search import CHOICES, Search, points_around_defaults
 from awtsl_core.studies.study import Study
-from awtsl_core.studies.trials import Corpora, places, score_of, task_of
+from awtsl_core.studies.trials import Corpora, score_of, task_of
 
 
 class Tuning(Study):
@@ -77,14 +76,6 @@ class Tuning(Study):
         if predicted is None or not self.task.labelled:
             return None
         return score_of(self.task, predicted)
-
-    def references(self) -> dict[str, Score]:
-        """The two scores that stand beside adapted ones; those that can be had."""
-        if not self.task.labelled:
-            return {}
-        unadapted = score_of(self.task, places(self.task, unadapted_predictions(self.task, self.experiment)))
-        within = within_target_score(self.task, self.experiment)
-        return {"No adaptation": unadapted} | ({"Trained in the target": within} if within else {})
 
     def check_select(self, select: str) -> None:
         if select not in CHOICES:

@@ -18,7 +18,7 @@ def test_the_tables_fill_in_export_and_link_to_explore(page, app_url):
     page.goto(f"{app_url}/compare?{TWO}&compare.method=lda&compare.method=tsdsl")
     expect(page.get_by_text("All 6 trials have ended")).to_be_visible()
     settle(page)
-    expect(chart(page, "Gains over no adaptation")).to_be_visible()
+    expect(chart(page, "Gains over normalising")).to_be_visible()
     expect(page.get_by_text("Reconstructed from incomplete sources: TSDSL")).to_be_visible()
     results = pd.read_csv(io.StringIO(downloaded(page, "CSV")))
     first = results[results.source == "demo-studio"].set_index("method")

@@ -19,9 +19,9 @@ PLOTS = ("t-SNE plots", "Confusion matrices", "Convergence curves")
 
 @pytest.fixture
 def explore(page, app_url, app_home, monkeypatch):
-    """The Explore page, finished. Python in the test shares the server's store."""
+    """The Explore page with the paper's AWTSL, finished. Python in the test shares the server's store."""
     monkeypatch.setenv("AWTSL_HOME", str(app_home))
-    page.goto(app_url)
+    page.goto(f"{app_url}/?method=awtsl")
     chart(page, "t-SNE plots").wait_for()
     settle(page)
     return page
@@ -62,11 +62,11 @@ def test_a_slider_moves_the_scores_and_all_three_plots(explore):
     expect(explore.get_by_text("The demo voices are synthetic")).to_be_visible()
     expect(explore.get_by_text("The weights are the defaults")).to_be_visible()
     first = run(linked(explore)[0])
-    assert scores(explore) == [f"{100 * one.uar:.1f}" for one in (first.score, first.unadapted, first.within_target)]
+    assert scores(explore) == [f"{100 * uar:.1f}" for uar in first.scores_table()["uar"].iloc[[3, 0, 1, 2, 4]]]
     before = [figure_data(explore, name) for name in PLOTS]
 
-    nudge(explore, "d · dimension", "Home")
-    expect(explore.get_by_text("since the last move")).to_be_visible()
+    nudge(explore, "Dimensions", "Home")
+    expect(explore.get_by_text("last move")).to_be_visible()
     settle(explore)
     second = run(linked(explore)[0])
     assert second.params["n_components"] == 2
@@ -133,7 +133,7 @@ def test_a_confusion_cell_lists_plays_and_lights_its_clips(explore):
 
 def test_two_methods_and_every_tab(explore):
     choose(explore, "Compare with", "TSNMF")
-    expect(explore.get_by_test_id("stMetricValue")).to_have_count(4)
+    expect(explore.get_by_test_id("stMetricValue")).to_have_count(6)
     explore.get_by_role("button", name="Pin").click()
     settle(explore)
     nudge(explore, "γ", "End")
@@ -148,7 +148,7 @@ def test_two_methods_and_every_tab(explore):
         "How alpha flattens W",
     ):
         chart(explore, name).wait_for()
-    explore.get_by_role("radio", name="TSNMF").click()
+    explore.get_by_test_id("stMain").get_by_role("radio", name="TSNMF").click()
     for name in ("Dictionary", "Mean codes", "How lambda closes the gap"):
         chart(explore, name).wait_for()
 
@@ -163,7 +163,7 @@ def test_two_methods_and_every_tab(explore):
     table = explore.get_by_test_id("stDataFrame").bounding_box()
     explore.mouse.click(table["x"] + 16, table["y"] + table["height"] - 16)  # the first setting tried
     expect(explore.get_by_text("The weights are the defaults")).to_be_visible()
-    expect(explore.get_by_test_id("stMetricValue")).to_have_count(3)
+    expect(explore.get_by_test_id("stMetricValue")).to_have_count(5)
 
 
 @pytest.mark.parametrize("path", ["explore", "tune", "compare", "corpora", "learn"])
@@ -190,11 +190,11 @@ def test_a_link_to_any_page_of_a_fresh_server_restores_the_experiment(
 def test_controls_show_the_experiment_after_being_hidden(explore):
     def shown():
         sliders = explore.get_by_test_id("stSliderThumbValue").all_inner_texts()
-        return sliders, explore.get_by_role("combobox", name="Target").input_value()
+        return sliders, explore.get_by_role("combobox", name="target").input_value()
 
     before = shown()
     choose(explore, "Method", "TSNMF")
-    choose(explore, "Method", "AWTSL")
+    choose(explore, "Method", "AWTSL (the")
     assert shown() == before
     for name in ("Corpora", "Explore"):
         explore.get_by_role("link", name=name, exact=True).first.click()
@@ -227,7 +227,7 @@ def test_the_set_up_shows_and_keeps_what_changed_while_it_was_closed(page, app_u
     expect(page.get_by_role("combobox", name="Normalisation")).to_have_value("Per corpus")
     expect(page.get_by_role("button", name=re.compile("^Remove "))).to_have_count(2)
     toggle_set_up()
-    choose(page, "Target", "demo-room")  # which brings back all five emotions
+    choose(page, "target", "demo-room")  # which brings back all five emotions
     nudge(page, "α")
     settle(page)
     assert (len(linked(page)[0].emotions), linked(page)[0].normalize) == (5, "corpus")
@@ -241,7 +241,7 @@ def test_a_broken_link_and_a_missing_corpus_are_plain_messages(page, app_url):
     chart(page, "t-SNE plots").wait_for()
     page.goto(f"{app_url}/?source=**nowhere**")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("**nowhere**")
-    choose(page, "Source", "demo-room")
+    choose(page, "source", "demo-room")
     chart(page, "t-SNE plots").wait_for()
 
 
@@ -293,10 +293,10 @@ def test_browsers_that_move_sliders_at_once_each_get_their_own_result(explore, b
     for page in pages[1:]:
         page.goto(app_url)
         chart(page, "t-SNE plots").wait_for()
-    for page, (slider, key) in zip(pages, [("α", "End"), ("γ", "End"), ("d · dimension", "Home")], strict=True):
+    for page, (slider, key) in zip(pages, [("α", "End"), ("γ", "End"), ("Dimensions", "Home")], strict=True):
         nudge(page, slider, key)
     for page in pages:
-        expect(page.get_by_text("since the last move")).to_be_visible()
+        expect(page.get_by_text("last move")).to_be_visible()
     experiments = [linked(page)[0] for page in pages]
     assert len(set(experiments)) == 3
     with ThreadPoolExecutor() as pool:
@@ -311,7 +311,7 @@ def test_streamlit_run_opens_the_app(page, serve):
         "import sys, runpy; sys.argv[1:] = ['run', 'app.py', '--server.headless=true', '--server.port', sys.argv[-1]]"
     )
     page.goto(serve(command=[sys.executable, "-c", f"{launcher}; runpy.run_module('streamlit', run_name='__main__')"]))
-    expect(page.get_by_test_id("stMetricValue")).to_have_count(3)
+    expect(page.get_by_test_id("stMetricValue")).to_have_count(5)
 
 
 @pytest.mark.parametrize("tab", ["Clips", "History"])

@@ -77,6 +77,6 @@ def test_extraction_outlives_the_page_and_can_be_paused(page, serve, home, tmp_p
     allow(1000)
     page.reload()
     page.get_by_role("button", name="Resume").click()
-    expect(page.get_by_text("No adaptation · UAR")).to_be_visible()
+    expect(page.get_by_role("link", name="Source only")).to_be_visible()
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
     assert len(log.read_text()) == 120  # no clip was extracted twice

@@ -47,7 +47,7 @@ def test_a_link_opens_its_lesson_and_the_buttons_step_through_admm(page, app_url
     page.get_by_role("radio", name="The shift").click()
     page.get_by_role("slider", name="The line").press("Home")
     expect(page.get_by_text("In the studio, the classifier scores")).to_be_visible()
-    page.get_by_role("radio", name="step by step").click()
+    page.get_by_role("radio", name="AWTSL's steps").click()
     page.get_by_role("button", name="Back").click()
     expect(chart(page, "steps picture")).to_contain_text("Round 1, after the E step")
 

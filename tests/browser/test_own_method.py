@@ -12,8 +12,8 @@ def test_the_example_appears_with_its_sliders_and_follows_edits(page, serve, tmp
     chart(page, "t-SNE plots").wait_for()
     expect(page.get_by_test_id("stMain").get_by_text("SubspaceAlignment").first).to_be_visible()
     expect(page.get_by_role("slider")).to_have_count(2)
-    nudge(page, "whitening", times=8)
-    expect(page.get_by_text("since the last move")).to_be_visible()
+    nudge(page, "Whitening", times=8)
+    expect(page.get_by_text("last move")).to_be_visible()
     settle(page)
     moved, source = scores(page), file.read_text()
 

@@ -59,9 +59,9 @@ def test_run_gives_the_promised_json(awtsl):
     assert min(answer["fit_seconds"], answer["unadapted"]["uar"], answer["within_target"]["uar"]) > 0
 
 
-def test_run_prints_three_scores(awtsl):
+def test_run_prints_the_ladder(awtsl):
     text = awtsl("run", "a.csv", "b.csv", "--method", "TSNMF")
-    assert text.count("UAR") == 3
+    assert text.count("UAR") == 5
     assert "defaults" in text
 
 

@@ -29,8 +29,8 @@ def separation(picture):
     return np.linalg.norm(source.mean(axis=0) - target.mean(axis=0)) / np.vstack([source, target]).std(axis=0).mean()
 
 
-def test_there_are_six_lessons():
-    assert len(COURSE) == 6
+def test_there_are_eight_lessons():
+    assert len(COURSE) == 8
     assert len(LESSONS) == sum(map(len, COURSE.values()))
 
 

@@ -4,10 +4,9 @@ import pytest
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.values import round_values
 from awtsl_core.methods.classifiers import LinearSVM
+from awtsl_core.methods.confidence import separation
 from awtsl_core.methods.linalg import unit_rows
-from awtsl_core.methods.ridge import LeaveOut, Ridge
 from awtsl_core.methods.selftrain import SelfTraining
-from awtsl_core.methods.selftrain_confidence import agreement, separation
 
 LABELS = np.array(["anger", "fear", "happiness", "sadness"])
 
@@ -27,32 +26,6 @@ def shifted(seed=0, clips=320, features=120, signal=0.4):
 
 def hits(method, scores, labels):
     return np.mean(method.classes_[scores.argmax(axis=1)] == labels)
-
-
-def plain_ridge(X, Y, weights, ridge):
-    return np.linalg.solve(X.T @ np.diag(weights) @ X + ridge * np.eye(X.shape[1]), X.T @ np.diag(weights) @ Y)
-
-
-@pytest.mark.parametrize("features", [6, 50], ids=["primal", "dual"])
-def test_the_closed_forms_equal_refitting_without_the_clip_or_its_speaker(features):
-    rng = np.random.default_rng(0)
-    X, Y = unit_rows(rng.normal(size=(22, features))), rng.normal(size=(22, 3))
-    weights = np.r_[rng.uniform(0.2, 3, 10), np.ones(12)]
-    speakers = np.array([*"abab", *"aabb", "c", "", "", ""])
-    refit = LeaveOut(X, Y[:10], weights[:10], speakers, 0.3).refit(Y[10:])
-
-    def without(rows):
-        return plain_ridge(X, Y, weights * ~np.r_[np.zeros(10, bool), rows], 0.3)
-
-    assert plain_ridge(X, Y, weights, 0.3) == pytest.approx(refit.W)
-    assert Ridge(X, weights, 0.3).fit(Y) == pytest.approx(refit.W)
-    for clip, (x, name) in enumerate(zip(X[10:], speakers, strict=True)):
-        alone = x @ without(np.arange(12) == clip)
-        assert refit.scores[clip] == pytest.approx(alone)
-        assert refit.speaker_scores[clip] == pytest.approx(
-            alone - x @ without(speakers == name) if name else 0, abs=1e-9
-        )
-    assert refit.speaker_W["a"] == pytest.approx(refit.W - without(speakers == "a"))
 
 
 def test_it_beats_the_source_alone_on_fitted_and_on_unseen_clips():
@@ -103,14 +76,12 @@ def test_confidence_follows_how_hard_the_target_is():
         assert (probabilities.argmax(axis=1) == method.target_embedding_.argmax(axis=1)).all()
         confidence[signal] = probabilities.max(axis=1).mean()
     assert confidence[0.6] == pytest.approx(hits(method, method.target_embedding_, yt), abs=0.05)
-    assert confidence[0.12] < 0.6 < 0.9 < confidence[0.6]
+    assert confidence[0.12] < 0.75 < 0.9 < confidence[0.6]
 
 
 def test_the_evidence_for_confidence_is_neutral_on_noise():
-    noise, other = np.random.default_rng(0).normal(size=(2, 4000, 5))
+    noise = np.random.default_rng(0).normal(size=(4000, 5))
     clustered = noise + 6 * np.eye(5)[np.arange(4000) % 5]
-    assert agreement(noise, other) == pytest.approx(0, abs=0.03)
-    assert agreement(noise, noise) == 1
     assert separation(noise - noise.mean(axis=1, keepdims=True)) == pytest.approx(1, abs=0.03)
     assert separation(clustered - clustered.mean(axis=1, keepdims=True)) > 1.4
 

@@ -53,7 +53,8 @@ def test_every_cell_is_that_experiments_score(corpora, result_of, protocol):
         row = texts(report.scores())[pair.title]
         for column, score in (
             ("LDA", result.score),
-            ("No adaptation", result.unadapted),
+            ("Source only", result.source_only),
+            ("Normalised", result.unadapted),
             ("Trained in the target", result.within_target),
         ):
             assert row[column] == f"{100 * score.uar:.1f}"
@@ -101,9 +102,9 @@ def test_failures_stay_in_their_cells(corpora, make_corpus, monkeypatch):
     assert [trial.experiment.method for trial in again.trials if trial.key not in again.outcomes] == ["lda", "lda"]
 
 
-def test_a_comparison_that_has_not_run_shows_no_number(corpora):
+def test_a_comparison_that_has_not_run_shows_no_number_but_chance(corpora):
     tables = ComparisonTables(Comparison(corpora, Plan(["pca"]))).tables()
-    assert {entry.text for table in tables for row in table.rows for entry in row[1:]} == {"…", "–"}
+    assert {entry.text for table in tables for row in table.rows for entry in row[1:]} == {"…", "–", "20.0"}
 
 
 def test_corpora_that_cannot_be_compared_are_refused(corpora, make_corpus):
@@ -149,7 +150,7 @@ def test_names_stay_text_in_csv_and_markdown(hostile):
     markdown = export.comparison_markdown(hostile)
     assert "<b>" not in markdown
     first = markdown.split("\n\n")[1].splitlines()
-    assert [line.replace("\\\\", "").replace("\\|", "").count("|") for line in first] == [6] * 9
+    assert [line.replace("\\\\", "").replace("\\|", "").count("|") for line in first] == [8] * 9
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -224,7 +225,7 @@ def test_every_pair_is_scored_on_one_set_of_emotions_which_every_export_names(aw
     pd.read_csv(tables[2]).query("label in @three").to_csv(tables[2], index=False)
     outputs = [word for suffix in ("csv", "md", "tex") for word in ("-o", tmp_path / f"t.{suffix}")]
     found = awtsl("compare", *tables, "--methods", "pca", "--workers", 1, *outputs)
-    assert [list(one["recall"]) for one in found["results"]] == [three] * 18
+    assert [list(one["recall"]) for one in found["results"]] == [three] * 24
     assert found["emotions"] == three
     assert set(pd.read_csv(tmp_path / "t.csv")["emotions"]) == {"anger, fear, sadness"}
     for name, heading in (("t.md", "## "), ("t.tex", "\\subsection")):

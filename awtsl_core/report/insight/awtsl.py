@@ -7,15 +7,16 @@ import numpy as np
 from awtsl_core.experiments.result import Result
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions, update_w
+from awtsl_core.methods.guided import GuidedAWTSL
 from awtsl_core.methods.linalg import row_norms
 
 
 def rebuilders(result: Result, clip: int, most: int = 4) -> list[tuple[int, float]] | None:
     """The source clips that give most to a target clip, with their weights. None if it has no column in a Z."""
     seen = result.split.seen
-    if not isinstance(result.method, AWTSL) or not seen[clip]:
+    if not isinstance(result.method, AWTSL | GuidedAWTSL) or not seen[clip]:
         return None
-    column = result.method.Z_[:, seen[:clip].sum()]
+    column = result.method.Z_ @ (np.arange(seen.sum()) == seen[:clip].sum()).astype(np.float32)
     return [(int(source), float(column[source])) for source in np.argsort(-column)[:most] if column[source] > 0]
 
 
@@ -35,14 +36,16 @@ class Flow:
     unused: np.ndarray  #: source clips whose rows are zero
 
 
-def flow(result: Result, method: AWTSL) -> Flow:
-    truth, sources = result.task.target.labels, result.task.source.labels
+def flow(result: Result, method: AWTSL | GuidedAWTSL) -> Flow:
+    truth, sources, Z = result.task.target.labels, result.task.source.labels, method.Z_
     labels = np.where(truth == "", result.predicted, truth)[result.split.seen]
-    received = method.Z_.sum(axis=0, dtype=float)
-    right = sum(method.Z_[np.ix_(sources == label, labels == label)].sum(dtype=float) for label in result.task.classes)
-    chance = sum((sources == label).mean() * received[labels == label].sum() for label in result.task.classes)
-    total = received.sum() or np.nan
-    return Flow(labels, float(right / total), float(chance / total), np.flatnonzero(~method.Z_.any(axis=1)))
+    givers, takers = (
+        np.array([side == label for label in result.task.classes], np.float32) for side in (sources, labels)
+    )
+    between = givers @ (Z @ takers.T)  # source emotion × target emotion; Z may be sparse
+    total = float(between.sum()) or np.nan
+    chance = givers.mean(axis=1) @ between.sum(axis=0)
+    return Flow(labels, float(np.trace(between) / total), float(chance / total), np.flatnonzero(Z.sum(axis=1) == 0))
 
 
 def flattening(method: AWTSL, alphas: list[float]) -> list[float]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from awtsl_core.experiments.result import Result
-from awtsl_core.experiments.splits import make_split
 from awtsl_core.report.insight.layouts import shown_features, shown_rows
 from awtsl_core.report.insight.tsne import squared_distances
 from awtsl_core.runtime.workspace import workspace
@@ -49,9 +48,9 @@ def gaps(result: Result) -> dict[str, Gap]:
     """At each stage from the features to the subspace, on the clips that the plots draw."""
 
     def measure() -> dict[str, Gap]:
-        rows, raw = shown_rows(result.task), make_split(result.task, "pooled")
+        rows = shown_rows(result.task)
         stages = {
-            "as recorded": np.concatenate([raw.Xs, raw.X_target])[rows],
+            "as recorded": shown_features(result, as_recorded=True),
             "normalised": shown_features(result),
             "in the subspace": result.embedding[rows],
         }

@@ -5,6 +5,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
 from awtsl_core.experiments.result import Result
+from awtsl_core.experiments.splits import make_split
 from awtsl_core.experiments.task import Task, subsample
 from awtsl_core.methods.linalg import leading_directions
 from awtsl_core.report.insight.tsne import WARM, tsne
@@ -26,25 +27,29 @@ def shown_rows(task: Task) -> np.ndarray:
     return np.concatenate([source, ns + subsample(task.target.speakers, from_target, rng)])
 
 
-def shown_features(result: Result) -> np.ndarray:
-    """The normalised features of `shown_rows`."""
-    rows, split = shown_rows(result.task), result.split
+def shown_features(result: Result, *, as_recorded: bool = False) -> np.ndarray:
+    """The normalised features of `shown_rows`. As recorded, both corpora are scaled alike, keeping the shift."""
+    rows, split = shown_rows(result.task), make_split(result.task, "pooled") if as_recorded else result.split
     ns = len(split.Xs)
     return np.concatenate([split.Xs[rows[rows < ns]], split.X_target[rows[rows >= ns] - ns]])
+
+
+def recorded_layout(result: Result, progress: Progress = no_progress) -> np.ndarray:
+    """t-SNE of the features as recorded, for `shown_rows`."""
+    key = "recorded layout", result.task.fingerprint
+    return workspace.cache.get(key, lambda: _from_scratch(shown_features(result, as_recorded=True), 0, progress))
 
 
 def unadapted_layout(result: Result, progress: Progress = no_progress) -> np.ndarray:
     """t-SNE of the normalised features, for `shown_rows`."""
     experiment = result.experiment
-
-    def lay_out() -> np.ndarray:
-        X = shown_features(result)
-        X -= X.mean(axis=0)
-        start = X @ leading_directions(X, 2, 6, np.random.default_rng(experiment.seed))
-        return tsne(X, start, progress=progress)
-
     key = "unadapted layout", result.task.fingerprint, experiment.normalize, experiment.protocol, experiment.seed
-    return workspace.cache.get(key, lay_out)
+    return workspace.cache.get(key, lambda: _from_scratch(shown_features(result), experiment.seed, progress))
+
+
+def _from_scratch(X: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+    X -= X.mean(axis=0)
+    return tsne(X, X @ leading_directions(X, 2, 6, np.random.default_rng(seed)), progress=progress)
 
 
 def adapted_layout(result: Result, progress: Progress = no_progress) -> np.ndarray:

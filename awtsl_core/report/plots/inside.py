@@ -10,10 +10,12 @@ from awtsl_core.experiments.result import Result
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_steps import trusted_dimensions
 from awtsl_core.methods.factorization import Factorization
+from awtsl_core.methods.guided import GuidedAWTSL
 from awtsl_core.plaintext import for_plotly
 from awtsl_core.report.insight import awtsl, tsnmf
 from awtsl_core.report.insight.distances import gaps
 from awtsl_core.report.insight.feature_groups import group_means, groupings
+from awtsl_core.report.insight.guided import feature_shares
 from awtsl_core.report.plots.bars import bars_figure
 from awtsl_core.report.plots.canvas import (
     HIDDEN_AXIS,
@@ -27,7 +29,7 @@ from awtsl_core.report.plots.canvas import (
     panel_axes,
     spans,
 )
-from awtsl_core.report.plots.palette import ACCENT, CORPORA, GREY, RED
+from awtsl_core.report.plots.palette import ACCENT, CORPORA, GREY, RED, label_colors
 
 _SHADES = [[0, "rgba(59,130,214,0.03)"], [1, "rgba(59,130,214,1)"]]
 _SIGNED = [[0, "rgba(213,94,0,1)"], [0.5, "rgba(128,128,128,0.05)"], [1, "rgba(59,130,214,1)"]]
@@ -65,7 +67,33 @@ def projection_figure(result: Result, method: AWTSL, way: str) -> go.Figure:
     return bars_figure([names[at] for at in order], series, f"Mean weight in P, by {way}", _HEIGHT, ".2f")
 
 
-def reconstruction_figure(result: Result, method: AWTSL, flow: awtsl.Flow) -> go.Figure:
+def label_directions_figure(result: Result, method: GuidedAWTSL, way: str) -> go.Figure:
+    """The mean length of P's rows in each group of features, where 1 is that of all features."""
+    shares = feature_shares(method)
+    names, means = group_means(shares * len(shares), feature_groupings(result)[way])
+    order = np.argsort(-means)
+    series = {"weight": (means[order].tolist(), ACCENT)}
+    return bars_figure([names[at] for at in order], series, f"Mean weight in P, by {way}", _HEIGHT, ".2f")
+
+
+def trust_figure(result: Result, method: GuidedAWTSL) -> go.Figure:
+    """Each emotion's source clips, from the least trusted to the most."""
+    labels, colors = result.task.source.labels, label_colors(result.task.source_labels)
+    shares = np.linspace(0, 1, 51)
+    traces = [
+        {"type": "scatter", "mode": "lines", "name": for_plotly(label), "line": {"color": colors[label]}}
+        | {"x": shares.tolist(), "y": np.quantile(method.W_[labels == label], shares).tolist(), "hoverinfo": "name+y"}
+        for label in result.task.classes
+    ]
+    axes = {
+        "xaxis": _titled("source clips, least trusted first") | {"tickformat": ".0%"},
+        "yaxis": _titled("trust") | {"rangemode": "tozero"},
+    }
+    notes = [heading("W: the trust in each source clip", 0.5)]
+    return figure(traces, _HEIGHT, annotations=notes, showlegend=True, legend=LEGEND_BELOW, **axes)
+
+
+def reconstruction_figure(result: Result, method: AWTSL | GuidedAWTSL, flow: awtsl.Flow) -> go.Figure:
     """Z with both sides ordered by emotion, so that weight on the right emotion lies along the diagonal."""
     by_source, y = _pool_by_label(method.Z_, result.task.source.labels)
     pooled, x = _pool_by_label(by_source.T, flow.target_labels)

@@ -189,7 +189,7 @@ def _hover(tuning: Tuning, place: int, measures: Measures) -> str:
 
 
 def gains_figure(summaries: Mapping[str, Summary], metric: str, caveats: Sequence[str] = ()) -> go.Figure:
-    """Each method's mean gain over no adaptation, with its interval."""
+    """Each method's mean gain over normalising alone, with its interval."""
     gains = {name: summary.gain for name, summary in summaries.items() if summary.gain}
     above = [100 * (gain.high - gain.value) for gain in gains.values()]
     trace = {

@@ -15,9 +15,10 @@ from awtsl_core.experiments.task import Task, default_emotions, labels_of
 from awtsl_core.experiments.values import in_order, round_values, show_value
 from awtsl_core.features import OPENSMILE_TERMS, feature_titles
 from awtsl_core.methods import CLASSIFIERS, NORMALIZATIONS
-from awtsl_core.methods.params import Param, Value
+from awtsl_core.methods.params import Value
 from awtsl_core.plaintext import for_markdown
 from pages.widgets.common import state
+from pages.widgets.common.jargon import slider_label
 from pages.widgets.common.session import library
 
 TITLES = {
@@ -31,6 +32,10 @@ TITLES = {
     "whole": "Whole target",
     "holdout": "Hold out a fifth, five times",
 }
+
+
+_REMARKS = {"awtsl-guided": "our extension", "awtsl": "the paper's", "none": "no method"}
+_MAIN_METHODS = {"awtsl-guided": "Guided", "awtsl": "AWTSL", "tsnmf": "TSNMF"}
 
 
 def option_title(option: str) -> str:
@@ -83,7 +88,7 @@ def corpus_pickers() -> None:
     pooled = f" and {len(experiment.source) - 1} more" if experiment.source[1:] else ""
     bound(
         st.selectbox,
-        f"Source{pooled}",
+        f"Learn from (source{pooled})",
         "source",
         experiment.source[0],
         pick_source,
@@ -92,7 +97,7 @@ def corpus_pickers() -> None:
     )
     bound(
         st.selectbox,
-        "Target",
+        "Recognise in (target)",
         "target",
         experiment.target,
         pick_target,
@@ -127,9 +132,26 @@ def method_picker(slot: int = 0) -> None:
     )
 
 
+def main_methods() -> None:
+    """One click for each of the three methods that the app is about."""
+    method = state.current().method
+    bound(
+        st.segmented_control,
+        "Main methods",
+        "main-method",
+        method if method in _MAIN_METHODS else None,
+        lambda chosen: state.update_method(0, method=chosen or method),
+        options=_MAIN_METHODS,
+        format_func=_MAIN_METHODS.get,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+
+
 def method_title(name: str) -> str:
     method = method_class(name)
-    return f"{method.title} (reconstruction)" if method.reconstruction else method.title
+    remark = "reconstruction" if method.reconstruction else _REMARKS.get(name)
+    return f"{method.title} ({remark})" if remark else method.title
 
 
 def weight_sliders(slot: int, values: Mapping[str, Value]) -> None:
@@ -149,7 +171,7 @@ def weight_sliders(slot: int, values: Mapping[str, Value]) -> None:
             key = f"weight{slot}-{experiment.method}-{name}"
             bound(
                 widget,
-                _label(param),
+                slider_label(experiment.method, param),
                 key,
                 value,
                 partial(move, name),
@@ -158,12 +180,6 @@ def weight_sliders(slot: int, values: Mapping[str, Value]) -> None:
                 format_func=show_value,
                 help=param.help,
             )
-
-
-def _label(param: Param) -> str:
-    words = "dimension" if param.name == "n_components" else param.name.replace("_", " ")
-    plain = len(param.symbol) > 3 or param.symbol.lower() == words
-    return param.symbol.replace("_", " ").capitalize() if plain else f"{param.symbol} · {words}"
 
 
 def _setter(name: str) -> Callable[[Any], None]:

@@ -13,7 +13,7 @@ from awtsl_core.plaintext import for_markdown
 from awtsl_core.report.link import Query, from_query, only_experiment, to_query, with_automatic, without_automatic
 from pages.widgets.common import session, url
 
-FIRST = Experiment("demo-studio", "demo-telephone")
+FIRST = Experiment("demo-studio", "demo-telephone", "awtsl-guided")
 
 
 def restore(page: str) -> None:
@@ -117,4 +117,4 @@ def _write(new: Query) -> None:
 
 def _in_url() -> Query:
     """The part of the URL that is about the experiment: a page may keep more there."""
-    return only_experiment(url.everything())
+    return only_experiment(url.everything(), FIRST.method)

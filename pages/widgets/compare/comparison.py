@@ -129,7 +129,7 @@ def draw(comparison: Comparison, bar: DeltaGenerator) -> None:
                 _show(report.means())
             with plot:
                 figure = gains_figure(report.summaries, report.metric, report.caveats())
-                charts.show(figure, "Gains over no adaptation", key="gains")
+                charts.show(figure, "Gains over normalising", key="gains")
     with recall:
         if pairs:
             titles = [pair.title for pair in pairs]

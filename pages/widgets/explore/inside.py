@@ -37,6 +37,8 @@ def show_inside(results: Sequence[Result]) -> None:
     st.markdown(f"**{for_markdown(method.title)}.** {for_markdown(method.summary)}")
     if method.reconstruction:
         st.caption("This is a reconstruction from incomplete sources, and may differ from its authors' method.")
+    if method.credit:
+        st.caption(method.credit)
     if method.equation:
         st.latex(method.equation)
     for section in sections(result, allow_interruption):
@@ -70,5 +72,5 @@ def _show_section(result: Result, section: Section) -> None:
         for name, value, remark in section.facts:
             st.metric(name, value)
             st.caption(remark)
-        if section.clips and st.toggle("List and play them"):
-            listening.clip_list([result], section.clips, "unused", autoplay=False)
+        if section.clips and st.toggle("List and play them", key=f"play {section.title}"):
+            listening.clip_list([result], section.clips, section.title, autoplay=False)

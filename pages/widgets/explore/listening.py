@@ -47,7 +47,7 @@ def _close() -> None:
     st.session_state["picked"], st.session_state["closes"] = None, closes() + 1
 
 
-def picked(results: Sequence[Result]) -> Picked | None:
+def picked(results: Sequence[Result], before: str) -> Picked | None:
     """What was last clicked. A cell's clips follow the sliders; other corpora clear the choice."""
     task = results[0].task
     if st.session_state.get("picked in") != task.fingerprint:
@@ -57,14 +57,14 @@ def picked(results: Sequence[Result]) -> Picked | None:
             return Picked("One clip" if len(rows) == 1 else f"{len(rows)} clips", rows)
         case "cell", (panel, row, column) if panel <= len(results):
             true, heard = task.classes[row], task.classes[column]
-            rows = np.flatnonzero((task.target.labels == true) & (panel_predictions(results)[panel] == heard))
-            title = f"{titles(results)[panel]}: {true} heard as {heard} ({len(rows)})"
+            rows = np.flatnonzero((task.target.labels == true) & (panel_predictions(results, before)[panel] == heard))
+            title = f"{titles(results, before)[panel]}: {true} heard as {heard} ({len(rows)})"
             return Picked(title, (rows + len(task.source)).tolist(), from_cell=True)
     return None
 
 
 def show(results: Sequence[Result], picked: Picked) -> None:
-    with st.container(border=True, height=510, key="listening"):
+    with st.container(border=True, height=470, key="listening"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{for_markdown(picked.title)}**", width="stretch")
             st.button("Close", icon=":material/close:", type="tertiary", on_click=_close)

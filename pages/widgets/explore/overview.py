@@ -6,43 +6,38 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from awtsl_core.experiments.references import NORMALISED, SOURCE_ONLY
 from awtsl_core.experiments.result import Result
+from awtsl_core.plaintext import for_markdown
 from awtsl_core.report.insight.layouts import shown_rows
 from awtsl_core.report.plots.curves import curves_figure, iterates
 from awtsl_core.report.plots.overview import COLOURINGS, layout_figure, outcome_figure, with_caveats
 from pages.widgets.common import charts
+from pages.widgets.common.jargon import linked
 from pages.widgets.explore import listening
 from pages.widgets.explore.fitting import allow_interruption
+
+_BEFORE = {SOURCE_ONLY: "as recorded", NORMALISED: "normalised"}
 
 
 class Overview:
     """Laid out before the fit, so that `side` can show its curves as they grow."""
 
     def __init__(self) -> None:
+        self._options = st.container(key="above-plots")
         left, right = st.columns([7, 3], gap="medium")
         with left:
-            self._layouts, self._outcome, self._options = st.empty(), st.empty(), st.container()
+            self._layouts, self._outcome, self._remarks = st.empty(), st.empty(), st.container()
         self.side: DeltaGenerator = right.empty()
 
     def show(self, results: Sequence[Result]) -> None:
         """Quickest first: t-SNE comes last."""
         task = results[0].task
-        with self._options:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                choice: dict[str, Any] = {
-                    "required": True,
-                    "label_visibility": "collapsed",
-                    "persist_state": "session",
-                    "size": "small",
-                }
-                colour_by = st.segmented_control("Colour by", COLOURINGS, default="emotion", key="colour", **choice)
-                cells = st.segmented_control(
-                    "Cells", ("counts", "recall"), default="counts", key="cells", disabled=not task.labelled, **choice
-                )
-                st.caption("Click a point or a cell to listen.", width="content")
+        before, colour_by, cells = self._switches(task.labelled)
+        with self._remarks:
             _explain(results)
         with self._outcome:
-            figure = outcome_figure(results, recall=cells == "recall", height=192)
+            figure = outcome_figure(results, before, recall=cells == "recall", height=168)
             if task.labelled:
                 charts.show(
                     figure,
@@ -54,22 +49,40 @@ class Overview:
             else:
                 charts.show(figure, "Predicted emotions")
 
-        picked = listening.picked(results)
+        picked = listening.picked(results, before)
         with self.side.container():
             if picked:
                 listening.show(results, picked)
             else:
                 _curves(results)
         lit = picked.rows if picked and picked.from_cell else None
-        figure = layout_figure(results, colour_by or "emotion", lit, allow_interruption, height=256)
+        figure = layout_figure(results, before, colour_by, lit, allow_interruption, height=228)
         with self._layouts:
             charts.show(figure, "t-SNE plots", key=f"layouts{listening.closes()}", on_select=listening.pick_points)
+
+    def _switches(self, labelled: bool) -> tuple[str, str, str]:
+        """Which rung stands beside the method, what colours the points, and what the cells hold."""
+        look: dict[str, Any] = {
+            "required": True,
+            "label_visibility": "collapsed",
+            "persist_state": "session",
+            "size": "small",
+        }
+        with self._options.container(horizontal=True, gap="xsmall", width="content", key="views"):
+            before = st.segmented_control(
+                "Before", _BEFORE, default=SOURCE_ONLY, format_func=_BEFORE.__getitem__, key="before", **look
+            )
+            colour_by = st.segmented_control("Colour by", COLOURINGS, default="emotion", key="colour", **look)
+            cells = st.segmented_control(
+                "Cells", ("counts", "recall"), default="counts", key="cells", disabled=not labelled, **look
+            )
+        return before or SOURCE_ONLY, colour_by or "emotion", cells or "counts"
 
 
 def _curves(results: Sequence[Result]) -> None:
     runs = [result for result in results if iterates(result.method)]
     if runs:
-        figure = curves_figure([(result.method, result.history) for result in runs], height=455)
+        figure = curves_figure([(result.method, result.history) for result in runs], height=403)
         charts.show(with_caveats(figure, runs), "Convergence curves", key="curves")
     for result in results:
         steps = max(map(len, result.history.values()), default=0)
@@ -78,7 +91,7 @@ def _curves(results: Sequence[Result]) -> None:
             if result.method.stop_reason_ == "solved"
             else f"{result.method.stop_reason_} at {steps}"
         )
-        st.caption(f"{result.method.title}: {how}; fitted in {result.fit_seconds:.2f} s.")
+        st.caption(f"{for_markdown(result.method.title)}: {how}; fitted in {result.fit_seconds:.2f} s.")
 
 
 def _explain(results: Sequence[Result]) -> None:
@@ -95,5 +108,5 @@ def _explain(results: Sequence[Result]) -> None:
         remarks.append(f"t-SNE draws a sample of {shown:,} clips; the scores count all.")
     if not task.labelled:
         remarks.append("Target clips are coloured by their predicted emotion.")
-    if remarks:
-        st.caption(" ".join(dict.fromkeys(remarks)))
+    key = f"In the maps, like clips lie together ({linked('t-SNE', 'guided')}). Click a point or a cell to listen. "
+    st.caption(key + for_markdown(" ".join(dict.fromkeys(remarks))))

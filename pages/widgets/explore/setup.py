@@ -3,12 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from awtsl_core.corpora.demo import DEMO_NAMES
 from awtsl_core.experiments.defaults import default_params, pin
 from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
 from awtsl_core.experiments.task import Task, default_emotions, make_task
-from awtsl_core.plaintext import for_markdown
 from pages.widgets.common import controls, state
 from pages.widgets.common.extraction import require_datasets
+from pages.widgets.explore import real_speech
 
 
 def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
@@ -18,26 +19,28 @@ def choose_experiments() -> tuple[Task, list[Experiment], DeltaGenerator]:
     """
     with st.sidebar:
         controls.corpus_pickers()
+        with st.container(gap="xsmall"):
+            if {*state.current().source, state.current().target} <= set(DEMO_NAMES):
+                real_speech.offer()
         controls.method_picker(0)
+        controls.main_methods()
         first = st.container()
         controls.method_picker(1)
         second = st.container()
     experiment = state.current()
     with st.container(horizontal=True, vertical_alignment="center"):
-        names = [
-            name.replace("\\", "/").rstrip("/").rpartition("/")[2] for name in (*experiment.source, experiment.target)
-        ]
-        st.subheader(for_markdown(f"{' + '.join(names[:-1])} → {names[-1]}"), anchor=False, width="stretch")
+        st.subheader(
+            "Learn emotions from one set of voices, and recognise them in another.", anchor=False, width="stretch"
+        )
         room = st.container(width="content")
-        st.button("Reset weights", icon=":material/restart_alt:", type="tertiary", on_click=_reset)
+        st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=_reset)
         st.button(
             "Most accurate",
             icon=":material/auto_awesome:",
             on_click=_most_accurate,
             help="Self-training on Whisper small's features.",
         )
-        summary = f"{experiment.features} · {controls.TITLES[experiment.normalize].lower()}"
-        setup = st.popover(f"Set-up: {summary}", icon=":material/settings:", key="setup")
+        setup = st.popover("Set-up", icon=":material/settings:", key="setup")
     with setup:
         emotions = st.container()
         controls.setup_controls()

@@ -8,19 +8,20 @@ from streamlit.delta_generator import DeltaGenerator
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import SYNTHETIC
-from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.selection import SELECTIONS, selected_by
 from awtsl_core.methods.params import Value
 from awtsl_core.plaintext import for_markdown
+from awtsl_core.report.ladder import Rung, ladder
 from awtsl_core.report.plots.tuning import tuning_figure
 from awtsl_core.report.study_commands import tune_command
 from awtsl_core.report.study_files import trials_csv
-from awtsl_core.report.summary import describe_params, describe_score
+from awtsl_core.report.summary import describe_params
 from awtsl_core.studies import grids
 from awtsl_core.studies.search import CHOICES
 from awtsl_core.studies.tuning import Tuning
 from pages.widgets.common import charts, state
 from pages.widgets.common.charts import download
+from pages.widgets.common.ladder import card, rung_card, score_bar
 from pages.widgets.common.session import told
 from pages.widgets.common.settings import TRIALS, Settings
 
@@ -29,8 +30,6 @@ _HINTS = {
     "circular": "The highest circular score: these labels for the target are the best at leading back to the "
     "source's true labels, and at agreeing with each other. This is the score to report.",
     "target-labels": "The highest UAR on the very clips that are scored. Nobody could pick it on an unlabelled target.",
-    "No adaptation": "The same clips and normalisation, with no method.",
-    "Trained in the target": "A ceiling: cross-validated with the target's labels.",
 }
 
 
@@ -62,12 +61,14 @@ def choose_search(experiment: Experiment, defaults: Mapping[str, Value]) -> tupl
 
 
 def draw(tuning: Tuning, bar: DeltaGenerator) -> None:
-    with st.container(horizontal=True, key="scores"):
+    with st.container(horizontal=True, gap="xsmall", key="scores"):
+        rungs = ladder(tuning.task, tuning.experiment, {})
+        for rung in rungs[:-1]:
+            rung_card(rung)
         for select in CHOICES if tuning.task.labelled else ("defaults", "circular"):
             _choice_card(tuning, select)
-        for title, score in tuning.references().items():
-            with st.container(border=True, gap=None, height="stretch"):
-                _metric(title, score, _HINTS[title])
+        for rung in rungs[-1:]:
+            rung_card(rung)
     event = charts.show(tuning_figure(tuning), "Trials", key="trials", on_select="rerun", selection_mode="points")
     for point in event.selection.points[:1]:
         state.open_in_explore(tuning.chosen(int(point["customdata"][0])))
@@ -83,10 +84,11 @@ def draw(tuning: Tuning, bar: DeltaGenerator) -> None:
 
 def _choice_card(tuning: Tuning, select: str) -> None:
     place = tuning.choice(select)
-    title = "Best by labels (optimistic)" if select == "target-labels" else CHOICES[select]
-    with st.container(border=True, gap=None, height="stretch"):
+    title = "By labels (optimistic)" if select == "target-labels" else CHOICES[select]
+    with card():
         if tuning.task.labelled or place is None:
-            _metric(title, None if place is None else tuning.score(place), _HINTS[select])
+            score = None if place is None else tuning.score(place)
+            score_bar(Rung.of(title, score, is_method=True), title, help=_HINTS[select])
         else:
             circular = tuning.outcomes[tuning.search.trials[place].key].circular
             st.metric(f"{title} · circular score", f"{100 * circular:.1f}", help=_HINTS[select])
@@ -95,11 +97,6 @@ def _choice_card(tuning: Tuning, select: str) -> None:
             link = {"type": "tertiary", "icon": ":material/open_in_new:", "help": "Open it in Explore"}
             if st.button(for_markdown(weights), key=f"open-{select}", **link):  # type: ignore[arg-type]
                 state.open_in_explore(tuning.chosen(place, select))
-
-
-def _metric(title: str, score: Score | None, hint: str) -> None:
-    st.metric(title, f"{100 * score.uar:.1f}" if score else "–", help=hint)
-    st.caption(f"UAR · {describe_score(score).partition(' · ')[0]}" if score else "UAR")
 
 
 def _remarks(tuning: Tuning) -> list[str]:
@@ -112,4 +109,9 @@ def _remarks(tuning: Tuning) -> list[str]:
             remarks.append(SELECTIONS[selected_by(task, tuning.chosen(place, "circular"))])
     if not task.labelled:
         remarks.append("The target has no labels, so there is no UAR.")
-    return [*remarks, *([SYNTHETIC] if task.synthetic else []), *task.notes]
+    return [
+        *remarks,
+        *([SYNTHETIC] if task.synthetic else []),
+        *filter(None, [method_class(tuning.experiment.method).credit]),
+        *task.notes,
+    ]
