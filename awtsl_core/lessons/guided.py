@@ -19,7 +19,7 @@ _STOPS = [f"{lam:g}" for lam in _LAMBDAS]
 
 
 def _study() -> list[Result]:
-    results = [voices.run_on_voices("awtsl-guided", params={"lambda": lam}) for lam in _LAMBDAS]
+    results = [voices.run_on_voices("awtsl-guided", "faint noise", params={"lambda": lam}) for lam in _LAMBDAS]
     for result in results:
         adapted_layout(result)
     return results
@@ -28,13 +28,14 @@ def _study() -> list[Result]:
 def _draw(results: list[Result], now: int) -> View:
     task, colors = results[now].task, curve_colors(GuidedAWTSL)
     right = [100 * flow(result, cast("GuidedAWTSL", result.method)).right_share for result in results]
-    scores = list(map(voices.uar, results))
+    scores, normalised = list(map(voices.uar, results)), results[now].unadapted
+    assert normalised
     cloud = Panel(
         "A map of the subspace: like clips lie together (t-SNE)", adapted_layout(results[now]), task.both("labels")
     )
     is_target = np.arange(len(cloud.points)) >= len(task.source)
     picture = scatter_figure(
-        [cloud], is_target, label_colors(task.classes), corpora=("studio", "telephone"), height=HEIGHT
+        [cloud], is_target, label_colors(task.classes), corpora=("studio", "faint noise"), height=HEIGHT
     )
     strips = [strip("% of Z that joins clips of one emotion", right, colors["labels"], (0, 104)), score_strip(scores)]
     labels = marked(r"\lambda\cdot\text{misfit to the labels}", colors["labels"], "sort by emotion")
@@ -43,7 +44,8 @@ def _draw(results: list[Result], now: int) -> View:
         r"+\tfrac1\alpha\cdot\text{uneven }W",
         enlarge_points(picture, 9),
         sweep_figure(strips, _STOPS, now, "λ"),
-        f"**{right[now]:.0f}%** of Z joins clips of one emotion, and the score is **{scores[now]:.0f}**.",
+        f"**{right[now]:.0f}%** of Z joins clips of one emotion, and the score is **{scores[now]:.0f}**. "
+        f"Normalised, with no method, it is {100 * normalised.uar:.0f}.",
     )
 
 

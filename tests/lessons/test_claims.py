@@ -136,3 +136,17 @@ def test_the_reported_score_climbs_after_the_deserved_one_has_levelled_off():
     for view in views("tuning")[3:]:
         _, tried, winner = view.picture.data
         assert winner.y[0] == max(tried.y) > winner.x[0]
+
+
+def test_awtsl_gains_only_where_a_large_shift_is_left_in():
+    left_in, left_in_adapted, normalised, normalised_adapted = curves("gains")
+    start = LESSONS["gains"].start
+    assert left_in[start] == left_in.min() and left_in_adapted[start] > left_in[start] + 10
+    assert left_in_adapted[0] <= left_in[0]
+    assert (normalised_adapted <= normalised).all() and (normalised > left_in_adapted).all()
+
+
+def test_the_labels_sort_z_by_emotion_and_raise_the_score():
+    right, scores = curves("guided")
+    assert right[-3:].min() > right[0] + 15
+    assert scores[-3:].min() > scores[0] + 8

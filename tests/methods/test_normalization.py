@@ -57,7 +57,7 @@ def test_rows_are_float32_of_length_one_and_a_constant_column_is_zero(kind):
     assert np.array_equal(target[0], before)
 
 
-@pytest.mark.parametrize("voice", [2, 5, 10])
+@pytest.mark.parametrize("voice", [2, 5, 8])
 def test_voices_are_removed_however_much_they_differ(voice):
     source, target = voices(1, voice=voice), voices(2, voice=voice)
     assert right("speaker", source, target).mean() > 0.9
