@@ -1,4 +1,5 @@
 from .api.functions import compare, run, tune
+from .api.predicting import PredictionReport, predict
 from .api.reports import ComparisonReport, Report, TuningReport
 from .corpora.tables.reading import make_dataset
 from .dataset import Dataset
@@ -62,6 +63,7 @@ __all__ = [
     "Method",
     "NoAdaptation",
     "Normalizer",
+    "PredictionReport",
     "Report",
     "Result",
     "SelfTraining",
@@ -73,6 +75,7 @@ __all__ = [
     "load_dataset",
     "make_dataset",
     "method_class",
+    "predict",
     "register_features",
     "register_method",
     "run",

@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SAMPLE_RATE = 16_000
 MIN_SECONDS = 0.1
 MAX_SECONDS = 600
+MAX_STREAMED_SECONDS = 36_000  #: of a recording that is cut into clips
 MAX_CHANNELS = 16
 MIN_RATE = 4_000
 
@@ -73,13 +74,21 @@ def read_audio(path: str | Path, turn: ExitStack | None = None) -> np.ndarray:
     if len(channels) < MIN_SECONDS * SAMPLE_RATE:
         milliseconds = 1000 * len(channels) // SAMPLE_RATE
         raise InputError(f"The clip is too short: {milliseconds} ms, where features need {1000 * MIN_SECONDS:.0f} ms.")
-    return np.clip(_mix(channels), -1, 1 - _STEP)
+    return np.clip(mix_down(channels), -1, 1 - _STEP)
 
 
 def audio_seconds(path: str | Path) -> float:
     """The clip's length, from its header where that gives it. Raises `InputError` if the file cannot be opened."""
     with _open(Path(path)) as recording:
-        return len(_resample(recording)) / SAMPLE_RATE if recording.seconds is None else recording.seconds
+        if recording.seconds is not None:
+            return recording.seconds
+        return sum(map(len, _resampled_blocks(recording, MAX_STREAMED_SECONDS))) / SAMPLE_RATE
+
+
+def stream_audio(path: str | Path) -> Generator[np.ndarray, None, None]:
+    """A long recording at 16 kHz, in blocks of frames × channels. It raises `InputError` as `read_audio` does."""
+    with _open(Path(path)) as recording:
+        yield from _resampled_blocks(recording, MAX_STREAMED_SECONDS)
 
 
 def to_pcm16(signal: np.ndarray) -> np.ndarray:
@@ -97,6 +106,10 @@ def wav_bytes(signal: np.ndarray) -> bytes:
 
 
 def _resample(recording: _Recording, turn: ExitStack | None = None) -> np.ndarray:
+    return np.concatenate(list(_resampled_blocks(recording, MAX_SECONDS, turn)))
+
+
+def _resampled_blocks(recording: _Recording, most_seconds: int, turn: ExitStack | None = None) -> Iterator[np.ndarray]:
     """Every channel at 16 kHz. It goes a block at a time, so neither a high rate nor a false header costs memory."""
     import soxr
 
@@ -108,11 +121,11 @@ def _resample(recording: _Recording, turn: ExitStack | None = None) -> np.ndarra
     stream = None
     if recording.rate != SAMPLE_RATE:
         stream = soxr.ResampleStream(recording.rate, SAMPLE_RATE, recording.channels)
-    pieces, frames = [], 0
+    frames = 0
     for block in recording.blocks:
         frames += len(block)
-        if frames > MAX_SECONDS * recording.rate:
-            raise InputError(f"The clip is longer than the limit of {MAX_SECONDS // 60} minutes; cut it shorter.")
+        if frames > most_seconds * recording.rate:
+            raise InputError(f"The clip is longer than the limit of {most_seconds // 60} minutes; cut it shorter.")
         if turn is not None and frames * recording.channels * SAMPLE_RATE / recording.rate > _LONG_SAMPLES:
             turn.enter_context(_long_clips)
             turn = None
@@ -121,11 +134,11 @@ def _resample(recording: _Recording, turn: ExitStack | None = None) -> np.ndarra
             raise InputError("The clip holds a sample that is not a finite number (NaN or infinity).")
         if peak > 100:
             raise InputError(f"The samples reach {peak:.0f}, where full scale is 1; scale the clip and save it again.")
-        pieces.append(stream.resample_chunk(block) if stream else block)
-    return np.concatenate([*pieces, stream.resample_chunk(nothing, last=True) if stream else nothing])
+        yield stream.resample_chunk(block) if stream else block
+    yield stream.resample_chunk(nothing, last=True) if stream else nothing
 
 
-def _mix(channels: np.ndarray) -> np.ndarray:
+def mix_down(channels: np.ndarray) -> np.ndarray:
     """The mean of the channels that carry the sound, or the loudest alone if they cancel each other."""
     rows = np.ascontiguousarray(channels.T)
     inner = rows[:, 160:-160]  # the resampler rings for under 10 ms where a constant offset starts and ends

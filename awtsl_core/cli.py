@@ -13,7 +13,7 @@ from awtsl_core.errors import InputError, TooLargeError
 #: Each is a module in `commands`, with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "run": "run one experiment, or replay a run file",
-    "predict": "label a target that has no labels",
+    "predict": "label recordings, or a corpus that has no labels",
     "tune": "search a method's weights",
     "compare": "run methods on every ordered pair of corpora",
     "extract": "write every clip's features to a table",

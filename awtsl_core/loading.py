@@ -21,7 +21,11 @@ from awtsl_core.runtime.workspace import workspace
 
 
 def load_dataset(
-    spec: str | Path, features: Any = "is10", *, library: Library | None = None, progress: Progress = no_progress
+    spec: str | Path | Corpus,
+    features: Any = "is10",
+    *,
+    library: Library | None = None,
+    progress: Progress = no_progress,
 ) -> Dataset:
     """Read a corpus, and extract the features of any clip that is not in the store yet.
 
@@ -43,9 +47,9 @@ def load_dataset(
         (180, 1582)
     """
     features = features_name(features)
-    corpus = (library or Library()).open(spec)
+    corpus = spec if isinstance(spec, Corpus) else (library or Library()).open(spec)
     key = "dataset", corpus.version, "" if corpus.is_table else (features, features_version(features))
-    dataset, lasting = workspace.cache.get(key, lambda: _dataset(corpus, features, progress))
+    dataset, lasting = workspace.cache.get(key, lambda: corpus_dataset(corpus, features, progress))
     if not lasting:
         workspace.cache.forget(key)
     return dataset
@@ -74,7 +78,7 @@ def files_read(specs: Iterable[str], features: str) -> Iterator[str | Path]:
             yield weights
 
 
-def _dataset(corpus: Corpus, features: str, progress: Progress) -> tuple[Dataset, bool]:
+def corpus_dataset(corpus: Corpus, features: str, progress: Progress) -> tuple[Dataset, bool]:
     """The dataset, and whether to keep it cached: not if a clip was skipped for a reason that may be temporary."""
     if corpus.table is not None:
         table = replace(corpus.table, name=corpus.name, skipped=corpus.skipped, **_per_clip(corpus.clips))

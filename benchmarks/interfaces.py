@@ -42,7 +42,7 @@ WATCH = """() => {
 
 
 def link(source: str, target: str, **more: str) -> str:
-    return "/?" + urlencode({"source": source, "target": target, **more})
+    return "/?" + urlencode({"source": source, "target": target, "method": "awtsl", **more})
 
 
 def drag(page: Page, label: str, share: float) -> list[float]:
@@ -62,19 +62,25 @@ def drag(page: Page, label: str, share: float) -> list[float]:
     return times
 
 
-def browser_races(browser: Browser, source: str, target: str) -> Iterator[Race]:
+def browser_races(browser: Browser, source: str, target: str, method: str = "awtsl") -> Iterator[Race]:
     run(Experiment(source, target))  # so that the features are stored
     page = new_page(browser)
     started = time.perf_counter()
     with running_app(workspace.home) as app:
-        page.goto(app.url + link(source, target))
-        page.get_by_test_id("stMetricValue").first.wait_for()
+        page.goto(app.url + link(source, target, method=method))
+        page.locator(".awtsl-rung.method").wait_for()
         yield "Launch to first scores", time.perf_counter() - started, "", None, "5 s"
         chart(page, "t-SNE plots").wait_for()
         yield "Launch to every plot", time.perf_counter() - started, "", None, ""
         settle(page)
         for what, goals in (("a new setting", ("0.7 s", "1.5 s")), ("a setting already seen", ("0.3 s", ""))):
-            times = zip(*(drag(page, "α", share) for share in (0.15, 0.5, 0.22, 0.42, 0.28, 0.58, 0.08)), strict=True)
+            times = zip(
+                *(
+                    drag(page, "α" if method == "awtsl" else "β", share)
+                    for share in (0.15, 0.5, 0.22, 0.42, 0.28, 0.58, 0.08)
+                ),
+                strict=True,
+            )
             for part, taken, goal in zip(("scores", "every plot"), times, goals, strict=True):
                 yield f"Slider released on {what}: {part}", statistics.median(taken), "", None, goal
     page.context.close()
@@ -145,6 +151,8 @@ def main() -> None:
     with launch_chromium() as browser:
         for source, target in (("ravdess", "emodb"), ("emodb", "ravdess")):
             print_races(f"Chromium, {source} → {target}", browser_races(browser, corpus(source), corpus(target)))
+        guided = browser_races(browser, corpus("ravdess"), corpus("emodb"), "awtsl-guided")
+        print_races("Chromium, ravdess → emodb, guided AWTSL", guided)
         print_races("Chromium, demo voices", browser_races(browser, "demo-studio", "demo-telephone"))
         print_table(
             "Ten browsers move a slider at once", ["Show Python's score", "Until the last"], [crowd_row(browser)]

@@ -1,4 +1,4 @@
-"""What release 0.1 (b848898) stored, written out as it wrote it. All of it must open in every later release."""
+"""Each stored format as it was first written, most by release 0.1 (b848898). All must open in every later release."""
 
 import hashlib
 import json
@@ -10,13 +10,15 @@ from urllib.parse import parse_qs
 import numpy as np
 import pytest
 import soundfile
+from safetensors.numpy import save_file
 
-from awtsl_core import Experiment
+from awtsl_core import Experiment, predict
 from awtsl_core.cli import main
 from awtsl_core.corpora.library import Library
 from awtsl_core.corpora.tables import write_table
 from awtsl_core.features import extraction, get_extractor
 from awtsl_core.features.extraction import extract
+from awtsl_core.labelling.inbox import Inbox
 from awtsl_core.report.link import from_query
 
 #: That release's digests of opensmile 2.6.0's settings, and of sawtooth waves by their seconds.
@@ -132,3 +134,41 @@ def test_the_first_releases_defaults_are_not_taken_for_weights_set_by_hand(table
     (file := tmp_path / "run.json").write_text(json.dumps(content))
     assert awtsl("run", file)["selected_by"] == "defaults"
     assert awtsl("run", file, "--set", "beta=0.002")["selected_by"] == "target-labels"
+
+
+def test_self_trainings_run_file_and_link_open_without_the_weight_that_it_no_longer_has(tables, awtsl, tmp_path):
+    params = {"lambda": 0.4, "mu": 1.0, "temperature": 0.25, "speaker_weight": 0.45, "max_iter": 30}
+    experiment = {"source": tables[:1], "target": tables[1], "method": "selftrain", "params": params | {"anchor": 1.0}}
+    (file := tmp_path / "run.json").write_text(
+        json.dumps({"format": "awtsl-run", "version": 1, "experiment": experiment})
+    )
+    assert awtsl("run", file)["experiment"]["params"] == params
+    (linked,) = from_query(parse_qs("method=selftrain&mu=2.0&anchor=1.0"), Experiment("a", "b"))
+    assert linked.params == {"mu": 2}
+
+
+def test_a_model_of_version_1_gives_its_probabilities(tmp_path):
+    about = {
+        "format": "awtsl-model", "version": 1, "classes": ["anger", "fear"], "features": "", "columns": [], "width": 1,
+        "sources": [{"name": "a", "clips": "9", "terms": "None."}], "synthetic": False,
+    }  # fmt: skip
+    arrays = {"mean": [1.0], "spread": [2.0], "weights": [[1.0, 0.0]], "bias": [0.0, 1.0]}
+    save_file({name: np.array(one) for name, one in arrays.items()}, tmp_path / "model", {"awtsl": json.dumps(about)})
+    labels = predict(np.array([[3.0], [5.0], [99.0]]), model=tmp_path / "model").labels
+    assert labels.probabilities[:, 0] == pytest.approx([0.5, 0.731, 0.881], abs=1e-3)
+
+
+def test_a_list_of_recordings_of_format_1_opens_whole(home):
+    file = sawtooth(home / "label/recordings/abc/0.wav", 1)
+    recording = {"id": "abc", "name": "talk.wav", "clips": {"talk.wav#t=1.00,2.00": "0.wav"}}
+    stored = {
+        "format": 1,
+        "recordings": [recording],
+        "corrections": [["talk.wav#t=1.00,2.00", "fear"]],
+        "models": ["mine"],
+    }
+    (home / "label/list.json").write_text(json.dumps(stored))
+    inbox = Inbox(Library())
+    assert [(clip.file, clip.path) for clip in inbox.corpus().clips] == [("talk.wav#t=1.00,2.00", str(file))]
+    assert (inbox.corrections(), inbox.models()) == ({"talk.wav#t=1.00,2.00": "fear"}, ["mine"])
+    assert inbox.model_file("mine").name == "02a50eda03677402b559e6ce2ff12e77.safetensors"

@@ -82,7 +82,7 @@ class Outputs:
             if path.resolve() in map(Path.resolve, wanted[:place]):
                 raise InputError(f"{path} is named for two outputs; give each a name of its own.")
 
-    def write(self, path: Path, text: str) -> None:
-        """Save `text` as UTF-8, whole or not at all."""
+    def write(self, path: Path, content: str | bytes) -> None:
+        """Save it whole or not at all; text as UTF-8."""
         with saving(path, self.inputs) as file:
-            file.write(text.encode(errors="backslashreplace"))
+            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))

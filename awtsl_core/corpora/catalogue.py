@@ -78,4 +78,4 @@ def storing() -> Iterator[None]:
         yield
     except OSError as error:
         reason = error.strerror or "an error of the disk"
-        raise InputError(f"The corpus cannot be stored ({reason}); free some space or check AWTSL_HOME.") from error
+        raise InputError(f"This cannot be stored ({reason}); free some space or check AWTSL_HOME.") from error

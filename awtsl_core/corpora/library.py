@@ -46,6 +46,13 @@ class Library:
         """Where this person's list of corpora is kept."""
         return self._own.file
 
+    def room(self) -> int:
+        """How many more bytes this person may upload."""
+        if self.visitor is None:
+            return limits.MAX_UNPACKED_BYTES
+        kept = walk(self.file.parent, SUFFIXES | {".safetensors"})
+        return limits.MAX_VISITOR_BYTES - sum(max(size, 0) for size, *_ in kept.values())
+
     def names(self) -> list[str]:
         """Added corpora, then the demos. A damaged list hides its corpora here; `added` says what is wrong."""
         names: list[str] = []
@@ -99,13 +106,8 @@ class Library:
     ) -> str:
         """Keep a copy of audio files, zips, lists or a table, as one corpus. Returns its name."""
         name, copy = self._checked(name), secrets.token_hex(8)
-        room = limits.MAX_UNPACKED_BYTES
-        if self.visitor is not None:
-            room = limits.MAX_VISITOR_BYTES - sum(
-                max(size, 0) for size, *_ in walk(self._own.copies, SUFFIXES).values()
-            )
         with self._scratch() as scratch:
-            unpack(uploads, scratch / "upload", room, progress)
+            unpack(uploads, scratch / "upload", self.room(), progress)
             top = top_folder(scratch / "upload")
             entry = Added(name or _upload_name(top, scratch / "upload"), copy=copy, reading=reading or Reading())
             _check_columns(open_corpus(top, entry.name, entry.reading, confined=True), entry.reading)

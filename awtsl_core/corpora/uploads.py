@@ -45,7 +45,7 @@ def unpack(uploads: Sequence[Upload], folder: Path, room: int, progress: Progres
         members = [m for m in members if suffix_of(m.parts[-1]) in SUFFIXES and not any(map(is_clutter, m.parts))]
         if not members:
             raise InputError("The upload holds no audio and no feature table.")
-        _check_room(sum(member.size for member in members), room, folder)
+        check_room(sum(member.size for member in members), room, folder)
         for done, member in enumerate(members):
             progress(done, len(members))
             _write(member, folder)
@@ -80,7 +80,7 @@ def _zip_members(archives: ExitStack, parts: tuple[str, ...], file: IO[bytes]) -
         yield _Member((*folder, *_safe_parts(inner)), info.file_size, partial(archive.open, info))
 
 
-def _check_room(size: int, room: int, folder: Path) -> None:
+def check_room(size: int, room: int, folder: Path) -> None:
     free = shutil.disk_usage(folder).free - limits.MIN_FREE_BYTES
     for most, why in (
         (limits.MAX_UNPACKED_BYTES, "the limit is {}; add a part of it, or add its folder where it lies"),

@@ -83,6 +83,12 @@ def extract(paths: Sequence[Path], features: str, progress: Progress = no_progre
     return batch.result()
 
 
+def ready_extractor(features: str) -> Extractor | None:
+    """The loaded extractor, unless its model must be fetched first. While it is held, no clip waits for loading."""
+    extractor = get_extractor(features)
+    return None if extractor.download_notice() else _loaded(extractor)
+
+
 def _loaded(extractor: Extractor) -> Extractor:
     """Load the extractor, or reuse an equal one from a running extraction, so that a model is in memory once."""
     with _loading.setdefault(extractor.settings, threading.Lock()):

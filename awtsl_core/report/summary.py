@@ -10,8 +10,7 @@ from awtsl_core.experiments.scores import Score
 from awtsl_core.experiments.values import show_value
 from awtsl_core.methods.params import Value
 from awtsl_core.report.ladder import result_ladder, verdict
-
-_MOST_SKIPPED = 50
+from awtsl_core.report.skipped import skipped_lines
 
 
 def result_json(result: Result) -> dict[str, Any]:
@@ -103,7 +102,4 @@ def result_text(result: Result, *, brief: bool = False) -> str:
             lines.append(f"{label:>{width}}" + "".join(f"{count:>{max(width, 6)}}" for count in row))
     else:
         lines += [f"{label:>{width}} {(result.predicted == label).sum():6} clips" for label in task.classes]
-    skipped = [f"Skipped {one.file}: {one.reason}" for one in task.skipped[:_MOST_SKIPPED]]
-    if more := len(task.skipped) - len(skipped):
-        skipped.append(f"Skipped {more:,} more; --json lists them all.")
-    return "\n".join([*lines, "", *result.caveats, *result.notes, *skipped])
+    return "\n".join([*lines, "", *result.caveats, *result.notes, *skipped_lines(task.skipped)])

@@ -20,7 +20,10 @@ MEMBERS = {
     for kind, names in {
         "Method": "fit transform fit_transform",
         "CrossCorpusClassifier": "predict predict_proba score",
-        **{kind: " ".join(vars(PUBLIC[kind])) for kind in ("Report", "TuningReport", "ComparisonReport")},
+        **{
+            kind: " ".join(vars(PUBLIC[kind]))
+            for kind in ("Report", "TuningReport", "ComparisonReport", "PredictionReport")
+        },
     }.items()
     for name in names.split()
     if name[0] != "_" and inspect.isfunction(getattr(PUBLIC[kind], name))

@@ -22,7 +22,7 @@ def test_the_tables_fill_in_export_and_link_to_explore(page, app_url):
     expect(page.get_by_text("Reconstructed from incomplete sources: TSDSL")).to_be_visible()
     results = pd.read_csv(io.StringIO(downloaded(page, "CSV")))
     first = results[results.source == "demo-studio"].set_index("method")
-    scores = [f"{100 * uar:.1f}" for uar in first.uar]
+    scores = ["20.0", *(f"{100 * uar:.1f}" for uar in first.uar)]
     row = page.get_by_role("row", name="demo-studio → demo-room")
     expect(row.get_by_role("cell")).to_have_text(scores)
     for label in ("Markdown", "LaTeX"):
@@ -31,7 +31,8 @@ def test_the_tables_fill_in_export_and_link_to_explore(page, app_url):
 
     with page.context.expect_page() as opened:
         row.get_by_role("link").nth(1).click()
-    expect(opened.value.get_by_test_id("stMetricValue").first).to_have_text(scores[1])
+    expect(opened.value.get_by_test_id("stMetricValue").first).to_have_text("20.0")
+    expect(opened.value.get_by_test_id("stMetricValue").nth(3)).to_have_text(f"{100 * first.uar['lda']:.1f}")
     opened.value.close()
 
     page.get_by_role("tab", name="Recall of each emotion").click()

@@ -55,7 +55,7 @@ def test_from_an_uploaded_zip_to_a_result(page, app_url, archive):
     expect(page.get_by_role("columnheader")).to_have_text(["Speaker", "anger", "sadness", "All"])
 
     page.get_by_role("button", name="As the target").click()
-    expect(page.get_by_role("heading", name="demo-studio → voices")).to_be_visible()
+    expect(page.get_by_text("On voices, training on demo-studio alone")).to_be_visible()
     expect(page.get_by_text("72 → 16 clips")).to_be_visible()
     expect(page.get_by_test_id("stMetricValue").first).to_contain_text(".")
 

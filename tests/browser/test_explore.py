@@ -288,10 +288,10 @@ def test_the_page_asks_no_other_host_for_anything(page, app_url):
     assert [url for url in requests if not url.startswith((app_url, "data:", "blob:"))] == []
 
 
-def test_browsers_that_move_sliders_at_once_each_get_their_own_result(explore, browser, app_url):
+def test_browsers_that_move_sliders_at_once_each_get_their_own_result(explore, browser):
     pages = [explore, new_page(browser), new_page(browser)]
     for page in pages[1:]:
-        page.goto(app_url)
+        page.goto(explore.url)
         chart(page, "t-SNE plots").wait_for()
     for page, (slider, key) in zip(pages, [("α", "End"), ("γ", "End"), ("Dimensions", "Home")], strict=True):
         nudge(page, slider, key)

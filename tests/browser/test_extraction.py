@@ -61,7 +61,7 @@ def test_extraction_outlives_the_page_and_can_be_paused(page, serve, home, tmp_p
     expect_done(10)
     expect(page.get_by_text(re.compile(r"about \d+ (s|min) left")).first).to_be_visible()
 
-    page.get_by_role("button", name="Reset weights").click()
+    page.get_by_role("button", name="Reset").click()
     page.get_by_role("link", name="Corpora").click()
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
     allow(20)

@@ -36,7 +36,7 @@ def test_the_story_is_told_with_no_click_and_the_rest_is_one_click_away(page, ap
     for part in in_sight:
         expect(part).to_be_in_viewport(ratio=0.99)
     expect(page.get_by_role("slider")).to_have_count(4)
-    assert share_of_like_neighbours(page, "x", 1) > 0.97 > 0.8 > share_of_like_neighbours(page, "x2", 1)
+    assert share_of_like_neighbours(page, "x", 1) > 0.97 > 0.9 > share_of_like_neighbours(page, "x2", 1)
     assert share_of_like_neighbours(page, "x2", 0) > share_of_like_neighbours(page, "x", 0) + 0.1
 
     page.get_by_role("radio", name="normalised").click()

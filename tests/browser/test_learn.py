@@ -23,7 +23,7 @@ def test_a_lecturer_goes_through_every_lesson_with_no_data_and_no_network(page, 
             expect(page.get_by_role("heading", name=lesson.title)).to_be_visible()
             settle(page)
             before = drawn(page, f"{lesson.name} picture")
-            nudge(page, lesson.control)
+            nudge(page, lesson.control, "ArrowLeft" if lesson.start == len(lesson.stops) - 1 else "ArrowRight")
             page.wait_for_function(
                 "before => (JSON.stringify(document.querySelector('.js-plotly-plot')?.data) ?? before) !== before",
                 arg=before,

@@ -52,7 +52,7 @@ def test_the_installed_command_runs_an_experiment_and_opens_every_page(wheel, tm
     assert json.loads(call(scripts / "awtsl", "run", "demo-studio", "demo-room", "--json"))["uar"] > 0.3
     page.goto(serve(command=[str(scripts / "awtsl")], folder=tmp_path))
     chart(page, "t-SNE plots").wait_for()
-    for name in ("Tune", "Compare", "Corpora", "Learn"):
+    for name in ("Label", "Tune", "Compare", "Corpora", "Learn"):
         page.get_by_role("link", name=name).first.click()
         page.wait_for_url(f"**/{name.lower()}*")
         settle(page)

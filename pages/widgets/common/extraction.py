@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import streamlit as st
 
+from awtsl_core.corpora.corpus import Corpus
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
@@ -22,7 +23,7 @@ _UNSEEN_SECONDS = 0.5  # work that ends within this time draws nothing
 _REFRESH_SECONDS = 0.25
 
 
-def require_datasets(names: Sequence[str], features: str) -> list[Dataset]:
+def require_datasets(names: Sequence[str | Corpus], features: str) -> list[Dataset]:
     """The corpora's features, in order. Until they are ready this shows progress, and the page goes no further."""
     loading = _Loading(library(), names, features)
     if not loading.wait(_UNSEEN_SECONDS):
@@ -41,7 +42,7 @@ def require_datasets(names: Sequence[str], features: str) -> list[Dataset]:
 class _Loading:
     """One job a corpus, known by its visitor rather than by its session, so that a reloaded page finds it again."""
 
-    def __init__(self, corpora: Library, names: Sequence[str], features: str) -> None:
+    def __init__(self, corpora: Library, names: Sequence[str | Corpus], features: str) -> None:
         self.features = features
         self._corpora = corpora
         self.may_download = st.session_state.get(f"may download {features}", False)
@@ -70,14 +71,14 @@ class _Loading:
     def allow_download(self) -> None:
         st.session_state[f"may download {self.features}"] = True
 
-    def forget(self, name: str) -> None:
+    def forget(self, name: str | Corpus) -> None:
         if jobs.find(self._key(name)) is self.jobs[name]:  # another tab may have started a newer one
             jobs.forget(self._key(name))
 
-    def _key(self, name: str) -> tuple[str | None, ...]:
-        return "features", self._corpora.visitor, name, self.features
+    def _key(self, name: str | Corpus) -> tuple[str | None, ...]:
+        return "features", self._corpora.visitor, name.version if isinstance(name, Corpus) else name, self.features
 
-    def _start(self, name: str) -> jobs.Job[Dataset]:
+    def _start(self, name: str | Corpus) -> jobs.Job[Dataset]:
         def work(job: jobs.Job[Dataset]) -> Dataset:
             load = partial(load_dataset, name, self.features, library=self._corpora, progress=job.report)
             try:
@@ -93,7 +94,7 @@ class _Loading:
         # An outcome that nobody collected may be out of date: the corpus may have changed since.
         if (old := jobs.find(self._key(name))) and not old.running and not old.cancelled:
             jobs.forget(self._key(name))
-        return jobs.start(self._key(name), work, name)
+        return jobs.start(self._key(name), work, name.name if isinstance(name, Corpus) else name)
 
 
 def _show_progress(loading: _Loading) -> None:
@@ -126,7 +127,7 @@ def _status(job: jobs.Job[Dataset]) -> str:
 
 
 def _show_paused(loading: _Loading) -> NoReturn:
-    names = ", ".join(for_markdown(name) for name, job in loading.jobs.items() if job.cancelled)
+    names = ", ".join(for_markdown(job.title) for job in loading.jobs.values() if job.cancelled)
     st.info(f"Extraction of {names} is paused. The finished clips are kept.", icon=":material/pause_circle:")
     st.button("Resume", icon=":material/play_arrow:", type="primary", on_click=loading.resume)
     st.stop()

@@ -13,7 +13,7 @@ from awtsl_core.features import feature_titles, reload_features
 from awtsl_core.report.plots.canvas import DOWNLOADS_SCRIPT
 from pages.widgets.common import session, state
 
-_PAGES = {"tune": "tune", "compare": "table_chart", "corpora": "library_music", "learn": "school"}
+_PAGES = {"label": "mic", "tune": "tune", "compare": "table_chart", "corpora": "library_music", "learn": "school"}
 _HERE = Path(__file__).parent
 
 _inside: ContextVar[bool] = ContextVar("inside", default=False)

@@ -32,12 +32,18 @@ class Settings:
         default: Any,
         widget: Callable[..., Any] = st.selectbox,
         then: Callable[[Any], None] = lambda _: None,
+        *,
+        sticky: bool = True,
         **more: Any,
     ) -> Any:
-        """Draw a choice of one of `titles`' keys. `then` is called when the user changes it."""
+        """Draw a choice of one of `titles`' keys. `then` is called when the user changes it.
+
+        Unless it is `sticky`, it is kept only once the user has chosen, and until then follows `default`.
+        """
         asked = self.read(name)[-1:]
         value = next((option for option in titles if [str(option)] == asked), default)
-        self.write(name, [value])
+        if sticky:
+            self.write(name, [value])
 
         def pick(new: Any) -> None:
             self.write(name, [new])
@@ -47,10 +53,18 @@ class Settings:
         return value
 
     def several(
-        self, label: str, name: str, titles: Mapping[str, str], default: Sequence[str], **more: Any
+        self,
+        label: str,
+        name: str,
+        titles: Mapping[str, str],
+        default: Sequence[str],
+        *,
+        sticky: bool = True,
+        **more: Any,
     ) -> list[str]:
         values = [value for value in self.read(name, default) if value in titles][: more.get("max_selections")]
-        self.write(name, values)
+        if sticky:
+            self.write(name, values)
         menu = {"options": list(titles), "format_func": titles.get, **more}
         bound(st.multiselect, label, f"{self.page}-{name}", values, lambda new: self.write(name, new), **menu)
         return values
