@@ -5,9 +5,10 @@ from sklearn.model_selection import GroupKFold, KFold
 
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.scores import Score, score
-from awtsl_core.experiments.splits import FOLDS, count_splits, make_split
+from awtsl_core.experiments.splits import FOLDS, classify, count_splits, fit, make_split
 from awtsl_core.experiments.task import Task
 from awtsl_core.methods.classifiers import SUPERVISED
+from awtsl_core.methods.none import NoAdaptation
 from awtsl_core.runtime.workspace import workspace
 
 #: The ladder's rungs, as every page, table and export names them. The method stands between the last two.
@@ -28,9 +29,7 @@ def unadapted_predictions(task: Task, experiment: Experiment) -> np.ndarray:
         predicted = np.empty(len(task.target), np.array(task.classes).dtype)
         for fold in range(count_splits(experiment.protocol)):
             split = make_split(task, *setting, fold)
-            predicted[split.asked] = (
-                SUPERVISED[classifier](split.Xs, split.ys).predict(split.X_target[split.asked]).labels
-            )
+            predicted[split.asked] = classify(fit(NoAdaptation(), split), split, classifier).labels
         return predicted
 
     return workspace.cache.get(("unadapted", task.fingerprint, classifier, setting), predict)

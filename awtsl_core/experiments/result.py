@@ -1,5 +1,6 @@
 """What an experiment gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +37,8 @@ class Result:
         notes: Sentences to read beside the score.
         saturated: The weights for which any higher value gives these same predictions.
         fingerprint: Changes with the data, the settings and the source of a user's own method.
+        probabilities: Target clips × `task.classes`.
+        shares, known: What the fit was told of the target, or None. Known clips are not scored.
 
     Returns:
         A result whose `score`, `source_only`, `unadapted` (normalised) and `within_target` each have `uar`,
@@ -57,6 +60,9 @@ class Result:
     notes: tuple[str, ...]
     saturated: frozenset[str]
     fingerprint: str
+    probabilities: np.ndarray
+    shares: Mapping[str, float] | None = None
+    known: np.ndarray | None = None
 
     def __repr__(self) -> str:
         score = f"UAR {100 * self.score.uar:.1f}" if self.score else "no labels to score"
@@ -78,7 +84,8 @@ class Result:
     @property
     def split(self) -> Split:
         """The data that `method` was fitted on."""
-        return make_split(self.task, self.experiment.normalize, self.experiment.protocol, self.experiment.seed)
+        setting = self.experiment.normalize, self.experiment.protocol, self.experiment.seed
+        return make_split(self.task, *setting, shares=self.shares, known=self.known)
 
     @cached_property
     def score(self) -> Score | None:

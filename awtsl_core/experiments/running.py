@@ -1,26 +1,29 @@
 """Running an experiment: corpus → features → normalise → method → classifier → result."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from awtsl_core.experiments.defaults import make_method, pin
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.registry import method_class
 from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.selection import selected_by
-from awtsl_core.experiments.splits import Split, count_splits, make_split
+from awtsl_core.experiments.splits import classify, count_splits, fit, make_split
 from awtsl_core.experiments.task import Task, make_task
-from awtsl_core.methods.base import Method
-from awtsl_core.methods.classifiers import Labeller, Predictions
 from awtsl_core.methods.estimator import Callback
+from awtsl_core.methods.hints import UNKNOWN, known_codes
 from awtsl_core.runtime.cache import digest
 from awtsl_core.runtime.jobs import Progress, no_progress
 
 if TYPE_CHECKING:
     from awtsl_core.corpora.library import Library
+
+__all__ = ["classify", "evaluate", "fit", "load_task", "run"]
 
 
 def run(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Result:
@@ -51,49 +54,68 @@ def load_task(
     return make_task(sources, target, experiment.emotions, experiment.max_clips, experiment.seed)
 
 
-def evaluate(task: Task, experiment: Experiment, callback: Callback | None = None) -> Result:
+def evaluate(
+    task: Task,
+    experiment: Experiment,
+    callback: Callback | None = None,
+    *,
+    shares: Mapping[str, float] | None = None,
+    known: ArrayLike | None = None,
+) -> Result:
     """Fit and classify on corpora that are already loaded. The two reference scores wait until they are asked for.
 
+    Args:
+        task: The corpora.
+        experiment: The settings.
+        callback: Called after each iteration of the fit.
+        shares: The share of the target that some or all classes are expected to have; the rest are split evenly.
+        known: For each target clip, a label that it must keep, or "". The result's task has no label for such a clip,
+            so it is never scored.
+
     Raises:
+        InputError: `shares` or `known` does not fit the task.
         Cancelled: The callback raised it.
     """
     kind = method_class(experiment.method)
     kind.check_size(len(task.source), len(task.target))
-    predicted, confidence = np.empty(len(task.target), np.array(task.classes).dtype), np.empty(len(task.target))
+    classes, shares = np.array(task.classes), shares or None
+    heard = known_codes(known, classes, len(task.target)) != UNKNOWN
+    labels = np.array(known, dtype=str) if heard.any() else None
+    if (task.target.labels[heard] != "").any():
+        task = replace(task, target=replace(task.target, labels=np.where(heard, "", task.target.labels)))
+    chosen, probabilities = np.empty(len(heard), int), np.empty((len(heard), len(classes)))
     seconds, saturated = 0.0, frozenset(kind.parameters())
     for fold in range(count_splits(experiment.protocol)):
-        split = make_split(task, experiment.normalize, experiment.protocol, experiment.seed, fold)
+        split = make_split(
+            task, experiment.normalize, experiment.protocol, experiment.seed, fold, shares=shares, known=labels
+        )
         started = time.perf_counter()
         pinned = pin(task, experiment)
         method = fit(make_method(pinned), split, callback)
         seconds += time.perf_counter() - started
         saturated &= method.saturated_
         answer = classify(method, split, experiment.classifier)
-        predicted[split.asked], confidence[split.asked] = answer.labels, answer.confidence
+        chosen[split.asked], probabilities[split.asked] = answer.chosen, answer.probabilities
         if fold == 0:
             shown, notes = method, [*task.notes, *split.notes, *method.notes_]
-    if len(set(predicted)) == 1:
+    predicted, confidence = classes[chosen], probabilities[np.arange(len(chosen)), chosen]
+    if len(set(predicted)) == 1 and len(predicted) > 1 and split.trust == 1 and not split.shares:
         notes.append(f"Every target clip was given the same label, {predicted[0]}: this set-up tells none apart.")
     if (chosen_by := selected_by(task, pinned)) != pinned.selected_by:
         pinned = pinned.replace(selected_by="")  # a claim that no longer holds must not reach a link or a run file
-    fingerprint = digest(task.fingerprint, pinned.fingerprint)
-    return Result(pinned, task, shown, predicted, confidence, seconds, chosen_by, tuple(notes), saturated, fingerprint)
-
-
-def fit(method: Method, split: Split, callback: Callback | None = None) -> Method:
-    return method.fit(
-        split.Xs,
-        split.ys,
-        split.Xt,
-        speakers=split.source_speakers,
-        target_speakers=split.target_speakers[split.seen],
-        callback=callback,
+    fingerprint = digest(task.fingerprint, pinned.fingerprint, *((shares, labels) if shares or heard.any() else ()))
+    return Result(
+        pinned,
+        task,
+        shown,
+        predicted,
+        confidence,
+        seconds,
+        chosen_by,
+        tuple(notes),
+        saturated,
+        fingerprint,
+        probabilities,
+        shares,
+        labels,
     )
-
-
-def classify(method: Method, split: Split, classifier: str) -> Predictions:
-    """Label the clips that this split asks about."""
-    labeller = Labeller(method, classifier, split.ys, split.source_speakers, split.target_speakers[split.seen])
-    if split.seen.all():
-        return labeller.label_fitted()
-    return labeller.label_new(split.X_target[split.asked], split.target_speakers[split.asked])

@@ -30,6 +30,7 @@ class Task:
     notes: tuple[str, ...] = ()
     source_labels: tuple[str, ...] = ()  #: all that the source has, chosen or not
     other_emotions: int = 0  #: target clips that their labels kept out, for being of none of `classes`
+    corpora: np.ndarray | None = None  #: for each source clip, which of the pooled corpora it is from
 
     @cached_property
     def fingerprint(self) -> str:
@@ -83,9 +84,9 @@ def spelled_as_in(labels: Sequence[str], name: str) -> str:
 
 
 def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
-    """The emotions that both sides share; all of the source's, for an unlabelled target."""
+    """The emotions that both sides share; all of the source's, for a target with no label or just one of those."""
     known, wanted = labels_of(*sources), labels_of(target)
-    return shared_emotions(known, wanted) if wanted else known
+    return known if len(wanted) < 2 and set(wanted) <= set(known) else shared_emotions(known, wanted)
 
 
 def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
@@ -95,13 +96,14 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
     source = _pool(sources)
     classes = _classes(source, target, emotions)
     skipped, source_labels = [*source.skipped, *target.skipped], tuple(labels_of(source))
-    chosen = np.isin(target.labels, [*classes, ""])
-    source, target = source.take(np.isin(source.labels, classes)), target.take(chosen)
-    if len(target) < 2:
-        raise InputError(f"{target.name} has fewer than two clips of {', '.join(classes)}.")
+    kept, chosen = np.isin(source.labels, classes), np.isin(target.labels, [*classes, ""])
+    corpora = np.repeat(np.arange(len(sources)), [len(corpus) for corpus in sources])[kept]
+    source, target = source.take(kept), target.take(chosen)
+    if not len(target):
+        raise InputError(f"{target.name} has no clip of {', '.join(classes)}.")
 
     twins = also_in_source(source, target) & (target.labels != "")
-    if len(target) - twins.sum() < 2:
+    if twins.any() and len(target) - twins.sum() < 2:
         raise InputError(f"{target.name} holds the same clips as {source.name}, so there is nothing fair to score.")
     if twins.any():
         skipped += [Skipped(str(file), "the same audio is in the source") for file in target.files[twins]]
@@ -112,12 +114,14 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
         if max_clips < 2 * len(classes):
             raise InputError(f"A subsample of {max_clips} clips is too small for {len(classes)} labels.")
         rng = np.random.default_rng(seed)
-        source = source.take(subsample(source.labels, max_clips, rng))
+        rows = subsample(source.labels, max_clips, rng)
+        source, corpora = source.take(rows), corpora[rows]
         target = target.take(subsample(target.speakers, max_clips, rng))
         notes.append(f"This is a subsample of {len(source):,} source and {len(target):,} target clips.")
     if lacking := [label for label in classes if label not in target.labels and (target.labels != "").any()]:
         notes.append(f"The target has no clip of {', '.join(lacking)}, so UAR averages over the rest.")
-    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels, int((~chosen).sum()))
+    others = int((~chosen).sum())
+    return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels, others, corpora)
 
 
 def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[str]:

@@ -34,6 +34,7 @@ class Method(TwoCorpusTransformer):
         source_embedding_, target_embedding_: The fitted clips in the subspace, ready for a classifier.
         source_weights_: How much each source clip should count for that classifier, or None for all alike.
         params_: The values that were used, by their public names: automatic ones filled in, dimensions capped.
+        shares_, known_: What `fit` was told of the target, as in `Domains`.
         history_: Each of `terms` and `monitors`, and "objective", at every iteration.
         n_iter_: The iterations that were run.
         stop_reason_: "solved" (closed form), "converged", "iteration limit" or "cancelled".
@@ -171,6 +172,7 @@ class Method(TwoCorpusTransformer):
 
     def _fit(self, data: Domains, callback: Callback | None) -> None:
         self.params_ = self._resolve(data)
+        self.shares_, self.known_ = data.shares, data.known
         self.history_: dict[str, list[float]] = {}
         self.notes_: list[str] = []
         self.saturated_: set[str] = set()

@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from awtsl_core.errors import InputError
 from awtsl_core.methods.base import Method
 from awtsl_core.methods.estimator import Side
+from awtsl_core.methods.hints import as_arguments, log, share_shift, with_known
 from awtsl_core.methods.linalg import unit_rows
 
 
@@ -23,6 +24,18 @@ class Predictions:
     @classmethod
     def most_probable(cls, classes: np.ndarray, probabilities: np.ndarray) -> Self:
         return cls(classes, probabilities, probabilities.argmax(axis=1))
+
+    def leaning(self, trust: float, source_says: np.ndarray | None) -> Self:
+        """These predictions with a weight of `trust`, averaged with the source's own probabilities."""
+        if trust == 1 or source_says is None:
+            return self
+        return self.most_probable(self.classes, trust * self.probabilities + (1 - trust) * source_says)
+
+    def keeping(self, known: np.ndarray | None) -> Self:
+        """These predictions, with each known clip certain of its class."""
+        if known is None:
+            return self
+        return type(self)(self.classes, with_known(self.probabilities, known), np.where(known < 0, self.chosen, known))
 
     @property
     def labels(self) -> np.ndarray:
@@ -103,11 +116,20 @@ class Labeller:
 
             Xs, Xt = unit_rows(method.source_embedding_), unit_rows(method.target_embedding_)
             second = SelfTraining(random_state=method.random_state, memory=method.memory)
-            self._methods.append(second.fit(Xs, ys, Xt, speakers=source_speakers, target_speakers=target_speakers))
+            hints = as_arguments(method.classes_, method.shares_, method.known_)
+            second.fit(Xs, ys, Xt, speakers=source_speakers, target_speakers=target_speakers, **hints)
+            self._methods.append(second)
 
     def label_fitted(self) -> Predictions:
-        """The target clips that were in the fit."""
-        return self._label(self._methods[-1].target_embedding_)
+        """The target clips that were in the fit, held to the shares and the known labels that it was told."""
+        last = self._methods[-1]
+        answer = self._label(last.target_embedding_)
+        if last.shares_ is not None and not last.classifies:
+            logits = log(answer.probabilities)
+            logits -= logits.mean(axis=1, keepdims=True)
+            logits += share_shift(logits, last.shares_, last.known_)
+            answer = Predictions.most_probable(answer.classes, softmax(logits, axis=1))
+        return answer.keeping(last.known_)
 
     def label_new(self, X: np.ndarray, speakers: np.ndarray, corpus: Side = "target") -> Predictions:
         """Other clips, as normalised features."""

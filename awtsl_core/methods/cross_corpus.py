@@ -14,6 +14,7 @@ from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.base import Method
 from awtsl_core.methods.classifiers import Labeller, Predictions
 from awtsl_core.methods.estimator import Callback, Domains, Side, TwoCorpusEstimator
+from awtsl_core.methods.hints import as_arguments
 from awtsl_core.methods.normalization import Normalizer
 from awtsl_core.methods.wrapped import wrap
 
@@ -136,12 +137,16 @@ class CrossCorpusClassifier(ClassifierMixin, TwoCorpusEstimator):
         method = clone(method) if isinstance(method, Method) else wrap(method)()
         voices: dict[str, Any] = {"speakers": data.source_speakers, "target_speakers": data.target_speakers}
         ys = self.classes_[data.ys]
-        self.normalizer_ = Normalizer(self.normalize).fit(data.Xs, ys, data.Xt, **voices)
+        hints = as_arguments(self.classes_, data.shares, data.known)
+        self.normalizer_ = Normalizer(self.normalize, memory=method.memory)
+        self.normalizer_.fit(data.Xs, ys, data.Xt, corpora=data.corpora, **voices, **hints)
         Xs = self.normalizer_.transform(data.Xs, data.source_speakers, corpus="source")
         Xt = self.normalizer_.transform(data.Xt, data.target_speakers)
-        self.method_ = method.fit(Xs, ys, Xt, callback=callback, **voices)
+        hints["shares"] = self.normalizer_.shares_
+        self.method_ = method.fit(Xs, ys, Xt, callback=callback, **voices, **hints)
         self._labeller = Labeller(self.method_, self.classifier, ys, data.source_speakers, data.target_speakers)
-        self._fitted_rows, self._fitted_answers = _row_keys(data.Xt), _as_rows(self._labeller.label_fitted())
+        answer = self._labeller.label_fitted().leaning(self.normalizer_.trust_, self.normalizer_.source_says())
+        self._fitted_rows, self._fitted_answers = _row_keys(data.Xt), _as_rows(answer.keeping(data.known))
 
     def _answers(self, X: np.ndarray, speakers: np.ndarray, corpus: Side) -> np.ndarray:
         """For each row, the index of its class and then the probabilities."""
@@ -153,7 +158,10 @@ class CrossCorpusClassifier(ClassifierMixin, TwoCorpusEstimator):
         answers = self._fitted_answers[rows]
         if (new := rows < 0).any():
             normalised = self.normalizer_.transform(X[new], speakers[new], corpus=corpus)
-            answers[new] = _as_rows(self._labeller.label_new(normalised, speakers[new], corpus))
+            answer = self._labeller.label_new(normalised, speakers[new], corpus)
+            if corpus == "target" and self.normalizer_.trust_ < 1:
+                answer = answer.leaning(self.normalizer_.trust_, self.normalizer_.source_says(X[new]))
+            answers[new] = _as_rows(answer)
         return answers
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
@@ -11,6 +11,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from awtsl_core.errors import InputError
+from awtsl_core.methods.groups import pooled_voices
+from awtsl_core.methods.hints import known_codes, share_vector
 
 T = TypeVar("T")
 Side = Literal["source", "target"]
@@ -24,7 +26,7 @@ _NOT_IN_A_PIPELINE = (
 
 @dataclass(frozen=True, eq=False)
 class Domains:
-    """All that a solver may see. Samples are rows, and there is no place for the target's labels.
+    """All that a solver may see. Samples are rows, and the only target labels are those in `known`.
 
     Args:
         X: Source rows, then target rows; `Xs` and `Xt` are its parts, of `ns` and `nt` rows.
@@ -32,6 +34,9 @@ class Domains:
         source_speakers: A name for each source clip; "" where it is unknown.
         target_speakers: The same for the target.
         memory: The estimator's cache, or None.
+        corpora: For each source clip, the name of its corpus. None means that there is one.
+        shares: The share that each class is expected to have of the target, or None for an even mixture.
+        known: For each target clip, the class that it must get, or −1. None means that none is known.
 
     Returns:
         What `Method._solve` is given.
@@ -47,6 +52,9 @@ class Domains:
     source_speakers: np.ndarray
     target_speakers: np.ndarray
     memory: Any = None
+    corpora: np.ndarray | None = None
+    shares: np.ndarray | None = None
+    known: np.ndarray | None = None
 
     @property
     def ns(self) -> int:
@@ -101,6 +109,9 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
         sample_domain: ArrayLike | None = None,
         speakers: ArrayLike | None = None,
         target_speakers: ArrayLike | None = None,
+        corpora: ArrayLike | None = None,
+        shares: Mapping[Any, float] | None = None,
+        known: ArrayLike | None = None,
         callback: Callback | None = None,
         **misplaced: object,
     ) -> Self:
@@ -113,6 +124,9 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
             sample_domain: For each row of X, 0 or more for the source and a negative number for the target.
             speakers: For each row of X.
             target_speakers: For each row of Xt.
+            corpora: For each row of X, the name of its corpus, if the source pools several.
+            shares: The share of the target that some or all labels are expected to have; the rest are split evenly.
+            known: For each target clip, a label that it must keep, or "".
             callback: Called with a `Step` after each iteration. Returning True stops the fit.
             misplaced: Only there to explain why `Xt=` is refused.
 
@@ -130,7 +144,9 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
         for name in misplaced:
             raise InputError(_NOT_IN_A_PIPELINE if name == "Xt" else f"fit takes no argument '{name}'.")
         self._is_fitted = False
-        self._fit(self._domains(X, y, Xt, sample_domain, speakers, target_speakers), callback)
+        data = self._domains(X, y, Xt, sample_domain, speakers, target_speakers, corpora)
+        codes = None if known is None else known_codes(known, self.classes_, data.nt)
+        self._fit(replace(data, shares=share_vector(shares, self.classes_), known=codes), callback)
         self._is_fitted = True
         return self
 
@@ -156,6 +172,7 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
         sample_domain: ArrayLike | None = None,
         speakers: ArrayLike | None = None,
         target_speakers: ArrayLike | None = None,
+        corpora: ArrayLike | None = None,
     ) -> Domains:
         self.__dict__.pop("feature_names_in_", None)
         if hasattr(X, "columns"):
@@ -163,10 +180,11 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
         Xs, ys = self._matrix(X), np.asarray(y)
         if ys.shape != (len(Xs),):
             raise InputError(f"There are {len(Xs)} clips but labels of shape {ys.shape}; give each clip one label.")
-        voices = _speakers(speakers, len(Xs))
+        voices, names = _speakers(speakers, len(Xs)), _speakers(corpora, len(Xs), "corpora")
         if Xt is None:
             rows = self._target_rows(ys, sample_domain)
             Xs, ys, voices, target, target_voices = Xs[~rows], ys[~rows], voices[~rows], Xs[rows], voices[rows]
+            names = names[~rows]
         elif sample_domain is not None:
             raise InputError("Give the target as Xt or by sample_domain, not both.")
         else:
@@ -178,7 +196,7 @@ class TwoCorpusEstimator(BaseEstimator, ABC):
         self.classes_, codes = np.unique(ys, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The source needs clips of at least two labels.")
-        return Domains(pooled, codes, voices, target_voices, getattr(self, "memory", None))
+        return Domains(pooled, codes, pooled_voices(voices, names), target_voices, getattr(self, "memory", None), names)
 
     def _matrix(self, X: Any) -> np.ndarray:
         """As floats. A DataFrame's columns are put in the order that `fit` saw."""
@@ -295,10 +313,10 @@ def _interleave(source: np.ndarray, target: np.ndarray, is_target: np.ndarray) -
     return both
 
 
-def _speakers(speakers: ArrayLike | None, n: int) -> np.ndarray:
+def _speakers(speakers: ArrayLike | None, n: int, argument: str = "speakers") -> np.ndarray:
     names = np.full(n, "") if speakers is None else np.asarray(speakers, dtype=str)
     if names.shape != (n,):
-        raise InputError(f"There are {n} clips but speakers of shape {names.shape}; give each clip one.")
+        raise InputError(f"There are {n} clips but {argument} of shape {names.shape}; give each clip one.")
     return names
 
 
@@ -310,8 +328,8 @@ def _check_finite(X: np.ndarray) -> None:
 def _pool(Xs: np.ndarray, Xt: np.ndarray) -> np.ndarray:
     if Xs.shape[1] != Xt.shape[1]:
         raise InputError(f"Source and target must be tables of the same width, not {Xs.shape} and {Xt.shape}.")
-    if min(len(Xs), len(Xt)) < 2:
-        raise InputError(f"Each corpus needs at least two clips, not {len(Xs)} and {len(Xt)}.")
+    if len(Xs) < 2 or not len(Xt):
+        raise InputError(f"The source needs at least two clips and the target one, not {len(Xs)} and {len(Xt)}.")
     X = np.concatenate([Xs, Xt])
     _check_finite(X)
     if not (X[0] != X[-1]).any() and not (X[0] != X).any():

@@ -1,7 +1,7 @@
 """Guided AWTSL: this project's extension of AWTSL, which adds the source's labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -68,6 +68,7 @@ class GuidedAWTSL(Method):
     }
     classifies = True
     calibration: ClassVar[tuple[float, float]] = (-0.56, 7.1)  #: see `confidence.sharpness`
+    uneven_sharpness: ClassVar[float] = 3.5  #: in its place, since `separation` supposes even classes
 
     alpha: float = weight(
         steps.Settings.alpha,
@@ -122,10 +123,12 @@ class GuidedAWTSL(Method):
 
     def probabilities(self, embedding: np.ndarray) -> np.ndarray:
         """The soft labels, flattened or sharpened by how clearly the target's scores form clusters."""
-        return softmax(sharpness(self.separation_, self.calibration) * self.soft_labels(embedding), axis=1)
+        factor = sharpness(self.separation_, self.calibration) if self.shares_ is None else self.uneven_sharpness
+        return softmax(factor * self.soft_labels(embedding), axis=1)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         self._problem = data.cached(steps.prepare, data.Xs, data.ys, data.Xt, int(self.params_["n_components"]))
+        self._problem = replace(self._problem, target_shares=data.shares, known=data.known)
         self.params_["n_components"] = self._problem.directions.shape[1]
         alpha, beta, gamma, lam, tol = (
             float(self.params_[name]) for name in ("alpha", "beta", "gamma", "lambda", "tol")

@@ -25,6 +25,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import xlogy
 
+from awtsl_core.methods.hints import share_shift, with_known
 from awtsl_core.methods.linalg import unit_rows
 from awtsl_core.methods.ridge import FEW_CLIPS, LeaveOneOutRidge, centre_corpora, class_shares, clip_weights, whitening
 
@@ -64,6 +65,8 @@ class Problem:
     components: np.ndarray  #: each clip's principal components, at length 1
     means: np.ndarray  #: what was subtracted from the source, and from the target
     length: float
+    target_shares: np.ndarray | None = None  #: of each class, if they are not even
+    known: np.ndarray | None = None  #: for each target clip, its class or −1
 
     @property
     def ns(self) -> int:
@@ -186,7 +189,7 @@ def step_P(
     """
     trial = state
     for _ in range(_REFITS):
-        P, scores = solver.fit(regression_targets(problem, soft_labels(problem, trial.Z)))
+        P, scores = solver.fit(regression_targets(problem, with_known(soft_labels(problem, trial.Z), problem.known)))
         trial = State(P, scores, step_Z(problem, scores, settings), state.W)
         trial_terms = objective(problem, trial, settings)
         if sum(trial_terms.values()) <= sum(terms.values()):
@@ -217,10 +220,9 @@ def feature_penalties(P: np.ndarray, gamma: float) -> np.ndarray:
 
 
 def label_coordinates(problem: Problem, scores: np.ndarray, settings: Settings) -> np.ndarray:
-    """s: the scores, partly whitened within each corpus, at length 1."""
-    return np.concatenate(
-        [unit_rows(part @ whitening(part, settings.whiten)) for part in np.split(scores, [problem.ns])]
-    )
+    """s: the scores, partly whitened within each corpus, at length 1. The target's are shifted to its shares."""
+    source, target = (part @ whitening(part, settings.whiten) for part in np.split(scores, [problem.ns]))
+    return unit_rows(np.concatenate([source, target + share_shift(target, problem.target_shares, problem.known)]))
 
 
 def subspace(S: np.ndarray, components: np.ndarray, lam: float) -> np.ndarray:
@@ -244,7 +246,10 @@ def map_unseen(
     """New clips in the common subspace, each on its own. A fitted clip would count its own label here."""
     centred = ((X - problem.means[0 if source else 1]) / problem.length).astype(np.float32)
     own = state.scores[: problem.ns] if source else state.scores[problem.ns :]
-    S = unit_rows(centred @ state.P @ whitening(own, settings.whiten))
+    white = whitening(own, settings.whiten)
+    S = unit_rows(
+        centred @ state.P @ white + (0 if source else share_shift(own @ white, problem.target_shares, problem.known))
+    )
     return subspace(S, unit_rows(centred @ problem.directions), settings.lam)
 
 

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from awtsl_core.methods.base import Method, Terms
 from awtsl_core.methods.confidence import separation, sharpness
 from awtsl_core.methods.estimator import Domains
+from awtsl_core.methods.hints import share_shift, with_known
 from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.params import amount, count, tolerance, weight
 from awtsl_core.methods.ridge import FEW_CLIPS, LeaveOneOutRidge, centre_corpora, clip_weights
@@ -37,7 +38,8 @@ class SelfTraining(Method):
     1. Fit the regression, and score every clip with that clip left out, so that a mistake cannot confirm itself.
     2. Add `speaker_weight` times the part of a target clip's scores that its own speaker's other clips gave.
     3. Compare each target clip's scores with the mean scores of each source class.
-    4. Scale the result to a spread of 1, and take a softmax at `temperature` as the new soft labels.
+    4. Scale the result to a spread of 1, and take a softmax at `temperature` as the new soft labels. If the
+       target's shares are given, the scores are first shifted to meet them. Known labels stay as they are.
 
     The embedding holds step 4's scores, a column for each of `classes_`. `transform` is for new clips: on fitted ones
     it would count their own soft labels. The objective is the regression's. Relabelling does not minimise it, so its
@@ -80,6 +82,7 @@ class SelfTraining(Method):
     class_means: ClassVar[bool] = True  #: whether step 3 compares with the source's classes
     few_clips: ClassVar[float] = FEW_CLIPS
     calibration: ClassVar[tuple[float, float]] = (-0.52, 5.4)  #: see `confidence.sharpness`
+    uneven_sharpness: ClassVar[float] = 1.5  #: in its place, since `separation` supposes even classes
 
     lam: float = weight(
         0.2,
@@ -116,7 +119,8 @@ class SelfTraining(Method):
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Rows of the embedding as probabilities of `classes_`, sharper if the target's scores form clusters."""
-        return softmax(sharpness(self.separation_, self.calibration) * np.asarray(scores, dtype=float), axis=1)
+        factor = sharpness(self.separation_, self.calibration) if self.shares_ is None else self.uneven_sharpness
+        return softmax(factor * np.asarray(scores, dtype=float), axis=1)
 
     def _solve(self, data: Domains) -> Iterator[Terms]:
         lam, mu, temperature, speaker_weight = (
@@ -144,11 +148,14 @@ class SelfTraining(Method):
                 scores[rows] += (own_X @ self._speaker_P[name] - itself) / regression.slack[rows]
             self._scores, self._readouts = self._read(scores, data.ys)
 
-            previous, soft = soft, softmax(self._scores[ns:] / temperature, axis=1)
+            self.separation_ = separation(self._scores[ns:])
+            self._bias = share_shift(self._scores[ns:], data.shares, data.known)
+            self._scores[ns:] += self._bias
+
+            previous, soft = soft, with_known(softmax(self._scores[ns:] / temperature, axis=1), data.known)
             T[ns:] = soft - soft.mean(axis=0)
             if not done:
                 continue  # the start is no round
-            self.separation_ = separation(self._scores[ns:])
             penalty = lam / 100 * squared_norm(self._P)
             terms = {"source": errors[:ns].sum(), "target": errors[ns:].sum(), "ridge": penalty}
             change = float(np.abs(soft - previous).sum(axis=1).mean()) / 2
@@ -177,4 +184,4 @@ class SelfTraining(Method):
         scores = X @ self._P
         for name in self._speaker_P.keys() & set(speakers):
             scores[speakers == name] += X[speakers == name] @ self._speaker_P[name]
-        return scores @ self._readouts[1]
+        return scores @ self._readouts[1] + self._bias
