@@ -99,8 +99,9 @@ def evaluate(
         if fold == 0:
             shown, notes = method, [*task.notes, *split.notes, *method.notes_]
     predicted, confidence = classes[chosen], probabilities[np.arange(len(chosen)), chosen]
-    if len(set(predicted)) == 1 and len(predicted) > 1 and split.trust == 1 and not split.shares:
-        notes.append(f"Every target clip was given the same label, {predicted[0]}: this set-up tells none apart.")
+    if len(set(predicted)) == 1 and len(predicted) > 1:
+        reason = "this set-up tells none apart" if split.trust == 1 and not shares else "they seem to share one mood"
+        notes.append(f"Every target clip was given the same label, {predicted[0]}: {reason}.")
     if (chosen_by := selected_by(task, pinned)) != pinned.selected_by:
         pinned = pinned.replace(selected_by="")  # a claim that no longer holds must not reach a link or a run file
     fingerprint = digest(task.fingerprint, pinned.fingerprint, *((shares, labels) if shares or heard.any() else ()))

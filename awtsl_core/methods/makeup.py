@@ -17,6 +17,7 @@ from awtsl_core.methods.source_model import CLASS_OFFSET, CORPUS_OFFSET, SourceM
 ENOUGH_CLIPS = (10, 60)  #: a method has no say on a target of up to the first, and all of it from the second
 
 _EVEN, _MOSTLY_ONE, _ONE = 0.6, 0.2, 0.2  # the hypotheses' prior probabilities
+_ONE_EACH = 0.1  # the share of even mixtures in which each speaker has one class
 _MAJORITY, _MAJORITY_CLIPS = 0.65, 8  # "mostly one" expects this share, as firmly as if it had seen so many clips
 _GAIN_SPREAD = 0.25
 _NOISE_SCORES = 40  # the source's noise level counts as this many of the target's scores
@@ -82,11 +83,14 @@ def estimate_makeup(
     else:
         common = np.argsort(-alone.sum(axis=0), kind="stable")[:_CANDIDATES]
         possible = [k for k in common if np.isin(known, (k, UNKNOWN)).all()]
+        even, margin = _fit_mixture(target, np.full(c, 1 / c)), _MARGIN * np.sqrt(n * target.weight)
+        even = even[0], even[1] + margin
+        if 1 < len(target.speakers) <= n / 2:
+            even = max(even, _fit_one_class_each(target), key=lambda fit: fit[1])
         skews = np.where(np.eye(c)[common], _MAJORITY, (1 - _MAJORITY) / (c - 1))
-        mixed = [_fit_mixture(target, np.full(c, 1 / c)), *(_fit_mixture(target, skew, learn=True) for skew in skews)]
+        mixed = [even, *(_fit_mixture(target, skew, learn=True) for skew in skews)]
         single = [_fit_one_class(target, k) for k in possible]
-        margin = np.exp(_MARGIN * np.sqrt(n * target.weight))
-        priors = [_EVEN * margin, *[_MOSTLY_ONE / c] * len(skews), *[_ONE / c] * len(single)]
+        priors = [_EVEN, *[_MOSTLY_ONE / c] * len(skews), *[_ONE / c] * len(single)]
     labels, evidence = map(np.array, zip(*mixed, *single, strict=True))
     weights = softmax(evidence + np.log(priors))
     best = int(weights[: len(mixed)].argmax())
@@ -113,9 +117,9 @@ def _target(model: SourceModel, Xt: np.ndarray, speakers: np.ndarray, known: np.
     if n > 2 and variance:
         Z *= np.sqrt(np.clip(variance, model.noise / 4, 4) / variance)
     scores = (np.clip(Z, -LIMIT, LIMIT, out=Z) + np.clip(middle, -LIMIT, LIMIT) - model.centre) @ model.axes
-    beyond = max(float(np.mean(np.square(middle, dtype=float))) - 4, 0)
+    beyond = float(np.clip(np.mean(np.square(middle, dtype=float)) - 4, 0, 1e3))
     corpus_variance = CORPUS_OFFSET * model.speaker_variance + beyond * float(np.mean(model.class_scores**2) + 1)
-    return _Target(scores, Groups(speakers), known, model.class_scores, model.speaker_variance, corpus_variance)
+    return _Target(scores.astype(float), Groups(speakers), known, model.class_scores, model.speaker_variance, corpus_variance)
 
 
 class _Posterior:
@@ -177,6 +181,19 @@ def _fit_one_class(target: _Target, k: int) -> tuple[np.ndarray, float]:
     for _ in range(3):
         posterior.update(labels)
     return labels, posterior.evidence()
+
+
+def _fit_one_class_each(target: _Target) -> tuple[np.ndarray, float]:
+    """An even mixture in which all of a speaker's clips are of one class."""
+    speakers, c = target.speakers, len(target.class_scores)
+    means, variances = speakers.means(target.scores), (target.speaker_variance + 1 / speakers.sizes)[:, None]
+    posterior, places = _Posterior(target), target.class_scores + means.mean(axis=0)
+    for _ in range(5):
+        chances = softmax(-_squared_distances(means, places) / (2 * variances), axis=1)
+        posterior.update(with_known(np.eye(c)[chances.argmax(axis=1)][speakers.index], target.known))
+        places = posterior.places
+    choices = np.log(c * chances.max(axis=1)).sum()  # the other choices of classes add to the likeliest's evidence
+    return with_known(chances[speakers.index], target.known), posterior.evidence() - choices + np.log(_ONE_EACH)
 
 
 def _fit_mixture(

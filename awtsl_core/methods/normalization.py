@@ -169,7 +169,7 @@ class Normalizer(TwoCorpusTransformer):
             )
             names = self._finder.voices(data.Xt)
             self.notes_.append(
-                f"The target's speakers are not known, so its clips were grouped into {len(set(names))} voices by their sound."
+                f"The target's speakers are not known, so it was sorted into {len(set(names))} voices by sound."
             )
         known = np.full(data.nt, UNKNOWN) if data.known is None else data.known
         makeup = estimate_makeup(model, data.Xt, names, data.shares, known)

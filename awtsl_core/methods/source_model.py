@@ -91,6 +91,8 @@ def fit_linear_model(
 def fit_source_model(Xs: np.ndarray, ys: np.ndarray, speakers: np.ndarray, corpora: np.ndarray) -> SourceModel:
     """Fit the regression, and measure its scores on held-out speakers. `ys` holds every class from 0 to c − 1."""
     mean, spread = mean_and_spread(Xs)
+    if len(set(speakers)) == len(speakers):  # one clip each tells nothing of voices
+        speakers = corpora
     Z, voices, pooled = np.clip(z_scores(Xs, mean, spread), -LIMIT, LIMIT), Groups(speakers), Groups(corpora)
     class_means, offsets = split_effects(Z, ys, voices, pooled)
     centre = class_means.mean(axis=0)

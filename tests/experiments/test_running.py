@@ -79,7 +79,8 @@ def test_training_inside_the_target_never_hears_the_speaker_that_it_scores(make_
     )
     known = replace(target, values=values)
     unknown = replace(known, speakers=np.full(100, "", dtype=object))
-    scores = [result_of(make_corpus("a", 60, 20), one, method="none").within_target.uar for one in (known, unknown)]
+    source = replace(make_corpus("a", 60, 20), speakers=np.full(60, "", dtype=object))  # so no voices are looked for
+    scores = [result_of(source, one, method="none").within_target.uar for one in (known, unknown)]
     assert scores[0] < 0.5 < 0.9 < scores[1]
 
 
