@@ -111,13 +111,13 @@ def estimate_makeup(
 def _target(model: SourceModel, Xt: np.ndarray, speakers: np.ndarray, known: np.ndarray) -> _Target:
     """The scores. A target that lies or spreads far beyond the source's voices is expected to have a large offset."""
     Z = model.z_scores(Xt)
-    middle = Z.mean(axis=0)
+    middle, variances = Z.mean(axis=0), Z.var(axis=0, dtype=float)
     Z -= middle
-    n, variance = len(Z), float(np.mean(np.square(Z, dtype=float))) * len(Z) / max(len(Z) - 1, 1)
-    if n > 2 and variance:
-        Z *= np.sqrt(np.clip(variance, model.noise / 4, 4) / variance)
+    if len(Z) > 2 and variances.any():
+        usual = np.median(variances[variances > 0])
+        Z *= np.sqrt(np.clip(usual, model.noise / 4, 4) / usual)
     scores = (np.clip(Z, -LIMIT, LIMIT, out=Z) + np.clip(middle, -LIMIT, LIMIT) - model.centre) @ model.axes
-    beyond = float(np.clip(np.mean(np.square(middle, dtype=float)) - 4, 0, 1e3))
+    beyond = float(np.clip(np.median(np.square(middle, dtype=float)) - 4, 0, 1e3))
     corpus_variance = CORPUS_OFFSET * model.speaker_variance + beyond * float(np.mean(model.class_scores**2) + 1)
     return _Target(scores.astype(float), Groups(speakers), known, model.class_scores, model.speaker_variance, corpus_variance)
 

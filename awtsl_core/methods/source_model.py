@@ -43,7 +43,6 @@ class SourceModel:
     speaker_variance: float  #: of a speaker's offset in each score
     voice_axes: np.ndarray  #: features × speakers: the directions that tell the source's speakers apart
     noise: float  #: the mean variance of a feature within one speaker and class
-    offsets: float  #: the mean square of a speaker's offset in a feature
 
     @property
     def lone_variance(self) -> float:
@@ -115,7 +114,6 @@ def fit_source_model(Xs: np.ndarray, ys: np.ndarray, speakers: np.ndarray, corpo
         speaker_variance=max(float(np.mean((speaker_scores @ whitening)[voices.index] ** 2)), _LEAST_SPEAKER_VARIANCE),
         voice_axes=voice_axes,
         noise=squared_norm(centred - (class_means - centre)[ys]) / Z.size,
-        offsets=squared_norm(offsets) / offsets.size,
     )
 
 
