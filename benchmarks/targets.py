@@ -101,7 +101,7 @@ def cases(everything: Dataset, rng: np.random.Generator, draws: int) -> Iterator
     whole = everything.take(np.isin(everything.labels, EMOTIONS))
     for emotion in EMOTIONS:
         mood = whole.take(whole.labels == emotion)
-        for row in rng.choice(len(mood), 5 * draws, replace=False):
+        for row in rng.choice(len(mood), 10 * draws, replace=False):
             yield Case("One clip", mood.take(np.array([row])))
         names, sizes = np.unique(mood.speakers, return_counts=True)
         voices = names[sizes >= min(5, sizes.max())]

@@ -67,7 +67,7 @@ class CORAL(Method):
 
 def _power(centred: np.ndarray, ridge: float, power: float) -> tuple[np.ndarray, np.ndarray]:
     """V and g, such that (C/ridge + I)^power = I + V·diag(g)·Vᵀ, where C is the covariance of `centred`."""
-    A = centred / math.sqrt(ridge * (len(centred) - 1))
+    A = centred / math.sqrt(ridge * max(len(centred) - 1, 1))
     wide = len(A) < A.shape[1]
     values, vectors = np.linalg.eigh(A @ A.T if wide else A.T @ A)
     values = np.maximum(values, 1e-12)

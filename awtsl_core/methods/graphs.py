@@ -9,6 +9,8 @@ from sklearn.neighbors import NearestNeighbors
 def nearest(X: np.ndarray, among: np.ndarray | None = None, k: int = 1) -> np.ndarray:
     """For each row of X, the indices of its k nearest rows of `among`, or else of X's other rows."""
     k = min(k, len(X) - 1 if among is None else len(among))
+    if not k:  # a single clip has no neighbours
+        return np.empty((len(X), 0), int)
     search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(X if among is None else among)
     return search.kneighbors(None if among is None else X, return_distance=False)
 
@@ -58,5 +60,5 @@ def incidence(graph: sparse.csr_array) -> sparse.csr_array:
 
 def _arrows(heads: np.ndarray, width: int) -> sparse.csr_array:
     """Ones at the columns that each row of `heads` lists."""
-    starts = np.arange(0, heads.size + 1, heads.shape[1])
+    starts = np.arange(len(heads) + 1) * heads.shape[1]
     return sparse.csr_array((np.ones(heads.size), heads.ravel(), starts), shape=(len(heads), width))

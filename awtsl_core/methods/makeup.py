@@ -24,6 +24,7 @@ _NOISE_SCORES = 40  # the source's noise level counts as this many of the target
 # The model is only roughly right, and a large target would turn its small errors into certainty. So a target counts
 # as at most this many clips, and an uneven mixture must win by a margin that grows with their square root.
 _MOST_CLIPS, _MARGIN = 200, 0.5
+_STRANGE = 0.04  # each such share of features outside the source's range adds the margin once more
 _CANDIDATES = 8  # the classes that are tried as the common one
 _ROUNDS = 15
 
@@ -63,6 +64,7 @@ class _Target:
     class_scores: np.ndarray  #: the prior mean of the classes' places, offsets included
     speaker_variance: float
     corpus_variance: float
+    strange: float  #: the share of the features whose mean or spread lies outside the source's range
 
     @property
     def weight(self) -> float:
@@ -84,7 +86,7 @@ def estimate_makeup(
         common = np.argsort(-alone.sum(axis=0), kind="stable")[:_CANDIDATES]
         possible = [k for k in common if np.isin(known, (k, UNKNOWN)).all()]
         even, margin = _fit_mixture(target, np.full(c, 1 / c)), _MARGIN * np.sqrt(n * target.weight)
-        even = even[0], even[1] + margin
+        even = even[0], even[1] + margin * (1 + min(target.strange / _STRANGE, 4))
         if 1 < len(target.speakers) <= n / 2:
             even = max(even, _fit_one_class_each(target), key=lambda fit: fit[1])
         skews = np.where(np.eye(c)[common], _MAJORITY, (1 - _MAJORITY) / (c - 1))
@@ -112,6 +114,7 @@ def _target(model: SourceModel, Xt: np.ndarray, speakers: np.ndarray, known: np.
     """The scores. A target that lies or spreads far beyond the source's voices is expected to have a large offset."""
     Z = model.z_scores(Xt)
     middle, variances = Z.mean(axis=0), Z.var(axis=0, dtype=float)
+    strange = float(np.mean((np.abs(middle) > LIMIT) | (variances > LIMIT**2)))
     Z -= middle
     if len(Z) > 2 and variances.any():
         usual = np.median(variances[variances > 0])
@@ -119,7 +122,15 @@ def _target(model: SourceModel, Xt: np.ndarray, speakers: np.ndarray, known: np.
     scores = (np.clip(Z, -LIMIT, LIMIT, out=Z) + np.clip(middle, -LIMIT, LIMIT) - model.centre) @ model.axes
     beyond = float(np.clip(np.median(np.square(middle, dtype=float)) - 4, 0, 1e3))
     corpus_variance = CORPUS_OFFSET * model.speaker_variance + beyond * float(np.mean(model.class_scores**2) + 1)
-    return _Target(scores.astype(float), Groups(speakers), known, model.class_scores, model.speaker_variance, corpus_variance)
+    return _Target(
+        scores.astype(float),
+        Groups(speakers),
+        known,
+        model.class_scores,
+        model.speaker_variance,
+        corpus_variance,
+        strange,
+    )
 
 
 class _Posterior:
