@@ -136,7 +136,8 @@ class Normalizer(TwoCorpusTransformer):
             raise InputError(f"There is no normalisation '{self.kind}'; choose from {', '.join(NORMALIZATIONS)}.")
         self.notes_: list[str] = []
         self._makeup: MakeUp | None = None
-        self._source_speakers, self._finder, shares, self.trust_ = data.source_speakers, None, data.shares, 1.0
+        self._finder: _Finder | None = None
+        self._source_speakers, shares, self.trust_ = data.source_speakers, data.shares, 1.0
         if self.kind == "speaker":
             self._makeup = self._fit_speakers(data)
             shares, self.trust_ = self._makeup.shares, self._makeup.trust
