@@ -1,13 +1,11 @@
-"""The tables of docs/accuracy.md. Run `python -m benchmarks.accuracy`, or name some: `... accuracy pairs awkward`."""
+"""The tables of docs/accuracy.md. Run `python -m benchmarks.accuracy`, or name some: `... accuracy ladder awkward`."""
 
 import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
@@ -17,10 +15,12 @@ from awtsl_core.experiments.result import Result
 from awtsl_core.experiments.running import evaluate
 from awtsl_core.experiments.task import PAPERS_EMOTIONS, make_task
 from awtsl_core.loading import load_dataset
-from awtsl_core.methods.selftrain import SelfTraining
+from awtsl_core.report.ladder import ladder as ladder_of
+from benchmarks import defaults
 from benchmarks.timing import NAMES, corpus, print_table
 
-FEATURES = ("is10", "whisper-base", "whisper-small")
+FEATURES = ("is10", "whisper-small")
+LADDER_METHODS = ("awtsl", "tsnmf", "awtsl-guided", "selftrain")
 PAIRS = [((source,), target) for source, target in itertools.permutations(NAMES, 2)]
 POOLED = [(tuple(name for name in NAMES if name != target), target) for target in NAMES]
 
@@ -49,7 +49,6 @@ def _single_emotion(target: Dataset, rng: np.random.Generator, every: int) -> Da
 AWKWARD: dict[str, tuple[int, Change]] = {
     "Half the clips angry": (5, lambda target, rng, _: _skewed(target, rng, "anger")),
     "Half of another emotion": (4, lambda target, rng, draw: _skewed(target, rng, PAPERS_EMOTIONS[draw + 1])),
-    "Speakers unknown": (1, lambda target, *_: replace(target, speakers=np.full(len(target), ""))),
     "Three clips a speaker": (5, _three_clips),
     "One emotion a speaker": (5, lambda target, rng, _: _single_emotion(target, rng, 1)),
     "One emotion for half the speakers": (2, lambda target, rng, _: _single_emotion(target, rng, 2)),
@@ -92,13 +91,20 @@ def _by_features(title: str, rows: dict[str, dict[str, Any]]) -> None:
     print_table(title, ["Set-up", *FEATURES], lines)
 
 
-def pairs() -> None:
-    def rows() -> Iterator[list[str]]:
-        for features, method in itertools.product(FEATURES, ("none", "selftrain")):
-            uars = _uars(_results(features, method=method))
-            yield [features, method, *(f"{uar:.1f}" for uar in [*uars, np.mean(uars)])]
+def ladder() -> None:
+    def uars(pair: defaults.Task) -> list[float]:
+        task = make_task([_dataset(pair.source, pair.features)], _dataset(pair.target, pair.features), pair.emotions)
+        results = [evaluate(task, Experiment(pair.source, pair.target, method)) for method in LADDER_METHODS]
+        scores = {result.method.title: result.score for result in results}
+        rungs = ladder_of(task, results[0].experiment, scores)
+        names[:] = [rung.name for rung in rungs]
+        return [100 * (rung.uar or np.nan) for rung in rungs]
 
-    print_table("The six pairs", ["Features", "Method", *(f"{s} → {t}" for (s,), t in PAIRS), "Mean"], rows())
+    names: list[str] = []
+    means = {group: np.mean(list(map(uars, pairs)), axis=0) for group, pairs in defaults.GROUPS.items()}
+    print_table(
+        "The ladder", ["Pairs", *names], ([group, *(f"{uar:.1f}" for uar in row)] for group, row in means.items())
+    )
 
 
 def awkward() -> None:
@@ -122,20 +128,10 @@ def ingredients() -> None:
             "none, per speaker": {"method": "none"},
             "selftrain, per corpus": {"normalize": "corpus"},
             "selftrain, per speaker, one round": {"params": {"max_iter": 1}},
+            "selftrain, per speaker, speaker_weight=0": {"params": {"speaker_weight": 0}},
             "selftrain, per speaker": {},
         },
     )
-
-    def rows() -> Iterator[list[str]]:
-        for part in ("nothing", "whitened_start", "speaker_weight", "nearest_mean", "prior", "anchor"):
-            slider = part in SelfTraining.parameters()
-            with nullcontext() if slider or part == "nothing" else patch.object(SelfTraining, part, 0.0):
-                params = {part: 0} if slider else {}
-                cases = (_mean(FEATURES[1], case=case, params=params) for case in hard)
-                yield [part, *(_mean(features, params=params) for features in FEATURES), *cases]
-
-    hard = ("Half the clips angry", "An emotion missing")
-    print_table("One part of selftrain set to 0", ["Without", *FEATURES, *(f"{case} (base)" for case in hard)], rows())
 
 
 def subspaces() -> None:
@@ -177,7 +173,7 @@ def unfiltered() -> None:
 
     rows = (
         [method, *(f"{np.mean([uar(features, method, s, t) for (s,), t in PAIRS]):.1f}" for features in FEATURES)]
-        for method in ("none", "awtsl", "tsnmf", "selftrain")
+        for method in ("none", *LADDER_METHODS)
     )
     print_table("Other emotions left in the target", ["Method", *FEATURES], rows)
 
@@ -200,7 +196,7 @@ def calibration() -> None:
     print_table("Calibration", header, rows())
 
 
-TABLES = {table.__name__: table for table in (pairs, awkward, ingredients, subspaces, others, unfiltered, calibration)}
+TABLES = {table.__name__: table for table in (ladder, awkward, ingredients, subspaces, others, unfiltered, calibration)}
 
 
 def main(names: Sequence[str] = ()) -> None:
