@@ -165,7 +165,9 @@ class Bench:
         for sources, target, rng in self.turns():
             task = make_task(sources, target, EMOTIONS)
             model = fit_linear_model(task.source.values, task.source.labels, task.source.speakers, task.corpora)
-            drawn = [case for case in cases(target, rng, self.options.draws) if self.options.only in case.row]
+            drawn = [
+                case for case in cases(target, rng, self.options.draws) if case.row.startswith(tuple(self.options.only))
+            ]
             for case in drawn:
                 ours[case.row].add(case, self.label(sources, case))
                 alone[case.row].add(case, model.probabilities(case.target.values))
@@ -242,7 +244,7 @@ def main(arguments: Sequence[str] = ()) -> None:
     parser.add_argument("--method", default="selftrain")
     parser.add_argument("--sources", type=int, choices=range(1, len(NAMES)), default=3, help="corpora to pool")
     parser.add_argument("--draws", type=int, default=1, help="multiplies the number of random targets")
-    parser.add_argument("--only", default="", help="only the rows whose names hold these words")
+    parser.add_argument("--only", nargs="+", default=[""], help="only the rows whose names start with one of these")
     parser.add_argument("--seed", type=int, default=0)
     bench = Bench(parser.parse_args(arguments))
     for table in (bench.targets, bench.hearing):
