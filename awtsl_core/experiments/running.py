@@ -35,22 +35,14 @@ def run(experiment: Experiment, *, library: "Library | None" = None, progress: P
     return evaluate(load_task(experiment, library=library, progress=progress), experiment)
 
 
-def load_task(
-    experiment: Experiment,
-    *,
-    library: "Library | None" = None,
-    progress: Progress = no_progress,
-    unlabelled: bool = False,
-) -> Task:
-    """The experiment's corpora. `unlabelled` drops the target's labels, so that every clip of it is kept."""
+def load_task(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Task:
+    """The experiment's corpora."""
     from awtsl_core.loading import load_dataset  # workers that only evaluate need no audio libraries
 
     *sources, target = (
         experiment.data.get(corpus) or load_dataset(corpus, experiment.features, library=library, progress=progress)
         for corpus in (*experiment.source, experiment.target)
     )
-    if unlabelled:
-        target = replace(target, labels=np.full(len(target), ""))
     return make_task(sources, target, experiment.emotions, experiment.max_clips, experiment.seed)
 
 
