@@ -114,7 +114,7 @@ def test_a_comparisons_cells_are_single_runs_and_its_latex_compiles(corpora, tmp
     methods = [AWTSL(gamma=0), PCA(3), PCA(9, whiten=True)]
     comparison = compare(named, methods, workers=2)
     row = comparison.scores_table().loc["a_1 & co → b"]
-    assert row.iloc[1:4].tolist() == [run(*named.values(), method=method).score.uar for method in methods]
+    assert row.iloc[2:5].tolist() == [run(*named.values(), method=method).score.uar for method in methods]
     assert row.index.is_unique and "a_1 &amp; co" in comparison._repr_html_()
     assert f"{100 * row.iloc[2]:.1f}" in repr(comparison)
     with pytest.raises(InputError, match="awtsl is given 2 times"):

@@ -88,7 +88,7 @@ def test_a_cluster_needs_no_copy_of_the_file(mine, tables, tmp_path):
         names = [register_method(spec) for spec in (mine, EXAMPLE)]
         shutil.rmtree(Path(mine).parent)
         row = compare(tables[:2], names, scheduler=dask.scheduler_address).scores_table().iloc[0]
-    assert row.iloc[1:3].tolist() == [run(*tables[:2], method=name).score.uar for name in names]
+    assert row.iloc[2:4].tolist() == [run(*tables[:2], method=name).score.uar for name in names]
 
 
 def test_a_package_and_an_entry_point(mine, tables, awtsl, monkeypatch):

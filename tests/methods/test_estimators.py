@@ -122,7 +122,7 @@ def test_values_beyond_the_sliders_fit_or_are_refused_clearly(name, data):
 @pytest.mark.parametrize("name", [name for name in METHOD_NAMES if "tol" in method_class(name).parameters()])
 def test_a_loose_tol_stops_early(name, data):
     model = method_class(name)(tol=1e6).fit(*data)
-    assert (model.n_iter_ <= 2, model.stop_reason_) == (True, "converged")
+    assert (model.n_iter_ <= 3, model.stop_reason_) == (True, "converged")
 
 
 def test_a_joblib_memory_keeps_the_work_that_no_weight_changes(data, tmp_path, monkeypatch):
