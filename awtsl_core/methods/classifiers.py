@@ -64,7 +64,9 @@ class LinearSVM:
             rows = (codes == first) | (codes == second)
             pair = train[rows].astype(float)
             # At LIBSVM's usual tolerance, rounding that differs between machines moves margins enough to flip a clip.
-            machine = SVC(kernel="precomputed", tol=1e-6).fit(pair @ pair.T, codes[rows] == first, weights[rows])
+            # On degenerate rows it may never reach this one, hence the limit.
+            machine = SVC(kernel="precomputed", tol=1e-6, max_iter=10**6 + 1000 * len(pair))
+            machine.fit(pair @ pair.T, codes[rows] == first, weights[rows])
             self._planes[first, second] = machine.dual_coef_[0] @ pair[machine.support_], machine.intercept_[0]
 
     def predict(self, test: np.ndarray) -> Predictions:
