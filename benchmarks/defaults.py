@@ -25,6 +25,7 @@ from awtsl_core.methods.classifiers import LinearSVM
 from awtsl_core.methods.confidence import separation, sharpness
 from awtsl_core.methods.normalization import Normalizer
 from awtsl_core.methods.selftrain import SelfTraining
+from awtsl_core.runtime.workspace import workspace
 from benchmarks.timing import ALL_NAMES as CORPORA
 from benchmarks.timing import corpus, print_table
 
@@ -122,7 +123,7 @@ def _clips(name: str, features: str, emotions: tuple[str, ...]) -> Clips:
 def _normalized(task: Task, values: Values) -> tuple[Clips, Clips]:
     source, target = (_clips(name, task.features, task.emotions) for name in (task.source, task.target))
     target = _cut(task, target)
-    normalizer = Normalizer()
+    normalizer = Normalizer(memory=workspace.cache)
     vars(normalizer).update(values)
     normalizer.fit(source.X, source.y, target.X, speakers=source.speakers, target_speakers=target.speakers)
     return (

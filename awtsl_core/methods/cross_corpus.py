@@ -92,7 +92,7 @@ class CrossCorpusClassifier(ClassifierMixin, TwoCorpusEstimator):
         sample_domain: ArrayLike | None = None,
         allow_source: bool = True,
     ) -> np.ndarray:
-        """Give each class's probability. Those of "svm" and "1nn" rank clips, but are not calibrated.
+        """Give each class's probability. They rank the clips, but are not calibrated in general.
 
         Args:
             X, speakers, corpus, sample_domain, allow_source: As in `predict`.

@@ -193,7 +193,7 @@ class Normalizer(TwoCorpusTransformer):
             reason = "have one clip each" if any(names) else "are not known"
             self.notes_.append(f"The {side}'s speakers {reason}, so it is normalised per corpus.")
         known = np.unique(names) != ""
-        if doubtful := int(np.sum(known & (varied < 0.5))):
+        if (doubtful := int(np.sum(known & (varied < 0.5)))) > known.sum() / 10:  # fewer change too little to mention
             self.notes_.append(
                 f"{doubtful} of the {side}'s {known.sum()} speakers have too little variety of emotion to tell voice "
                 "from emotion, so they are normalised mostly per corpus."

@@ -29,8 +29,7 @@ def show(results: Sequence[Result]) -> None:
             selection_mode="single-row",
             key=f"clips {result.fingerprint} {doubtful}",
         )
-        if not result.method.classifies and result.experiment.classifier != "selftrain":
-            st.caption("This classifier's confidences rank the clips, but are not calibrated. Self-training's are.")
+        st.caption("The confidences rank the clips, but are not calibrated.")
     with heard:
         if rows := chosen.selection.rows:
             listening.clip([result], len(result.task.source) + int(table.index[rows[0]]), "listed")
