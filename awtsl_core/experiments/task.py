@@ -1,5 +1,6 @@
 """Preparing a source and a target: same columns, chosen emotions, no audio on both sides."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -83,10 +84,19 @@ def spelled_as_in(labels: Sequence[str], name: str) -> str:
     return name if name in labels else {label.casefold(): label for label in labels}.get(name.casefold(), name)
 
 
+def common_emotions(sources: Sequence[Dataset]) -> list[str]:
+    """The labels that most of the corpora have. One that few have would be learnt as the sound of those corpora."""
+    counts = Counter(str(label) for corpus in sources for label in set(corpus.labels) - {""})
+    common = sorted(label for label, count in counts.items() if 2 * count > len(sources))
+    return common if len(common) > 1 else sorted(counts)
+
+
 def default_emotions(sources: Sequence[Dataset], target: Dataset) -> list[str]:
-    """The emotions that both sides share; all of the source's, for a target with no label or just one of those."""
+    """The emotions that both sides share; the sources' common ones, for a target with at most one of their labels."""
     known, wanted = labels_of(*sources), labels_of(target)
-    return known if len(wanted) < 2 and set(wanted) <= set(known) else shared_emotions(known, wanted)
+    if len(wanted) < 2 and set(wanted) <= set(known):
+        return sorted({*common_emotions(sources), *wanted})
+    return shared_emotions(known, wanted)
 
 
 def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], max_clips: int, seed: int) -> Task:
@@ -94,7 +104,7 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
     for note in dict.fromkeys(note for corpus in (*sources, target) for note in corpus.notes):
         notes.append(f"{', '.join(sorted(one.name for one in (*sources, target) if note in one.notes))}: {note}")
     source = _pool(sources)
-    classes = _classes(source, target, emotions)
+    classes = _classes(source, target, emotions, default_emotions(sources, target))
     skipped, source_labels = [*source.skipped, *target.skipped], tuple(labels_of(source))
     kept, chosen = np.isin(source.labels, classes), np.isin(target.labels, [*classes, ""])
     corpora = np.repeat(np.arange(len(sources)), [len(corpus) for corpus in sources])[kept]
@@ -124,7 +134,7 @@ def _make(sources: Sequence[Dataset], target: Dataset, emotions: Sequence[str], 
     return Task(source, target, tuple(classes), tuple(skipped), tuple(notes), source_labels, others, corpora)
 
 
-def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[str]:
+def _classes(source: Dataset, target: Dataset, emotions: Sequence[str], usual: Sequence[str]) -> list[str]:
     known = labels_of(source)
     if len(known) < 2:
         raise InputError(f"The source needs at least two labels, and {source.name} has {_list(known)}.")
@@ -134,7 +144,7 @@ def _classes(source: Dataset, target: Dataset, emotions: Sequence[str]) -> list[
     chosen = {spelled_as_in(known, name) for name in emotions}
     if len(chosen) == 1:
         raise InputError("Choose at least two emotions.")
-    classes = sorted(chosen or default_emotions([source], target))
+    classes = sorted(chosen or usual)
     if len(classes) < 2:
         raise InputError(
             f"{source.name} ({_list(known)}) and {target.name} ({_list(labels_of(target))}) share fewer than two "

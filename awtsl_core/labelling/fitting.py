@@ -14,9 +14,9 @@ from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
 from awtsl_core.experiments.running import evaluate
-from awtsl_core.experiments.task import labels_of, make_task, spelled_as_in
+from awtsl_core.experiments.task import make_task, spelled_as_in
 from awtsl_core.labelling.labels import MEANINGLESS, Labels, known_labels
-from awtsl_core.labelling.targets import common_emotions, labelled_corpora
+from awtsl_core.labelling.targets import labelled_corpora
 from awtsl_core.loading import load_dataset
 from awtsl_core.runtime.jobs import Progress, no_progress
 
@@ -48,12 +48,11 @@ def label_by_fitting(
     target = replace(target, labels=np.full(len(target), ""))
     if known and 0 < experiment.max_clips < len(target):
         raise InputError("A subsample could leave out the known clips; drop either max_clips or the known labels.")
-    emotions = experiment.emotions or common_emotions(sources)
-    rare = [] if experiment.emotions else [label for label in labels_of(*sources) if label not in emotions]
-    task = make_task(sources, target, emotions, experiment.max_clips, experiment.seed)
+    task = make_task(sources, target, experiment.emotions, experiment.max_clips, experiment.seed)
     told = known_labels(task.target, task.classes, known or {})
     expected = _parsed_shares(shares, task.classes) if shares else None
     result = evaluate(task, experiment, shares=expected, known=told if known else None)
+    rare = [] if experiment.emotions else [label for label in task.source_labels if label not in task.classes]
     notes = (*[MEANINGLESS] * task.source.synthetic, *[_RARE.format(", ".join(rare))] * bool(rare), *result.notes)
     return Labels(
         task.target,

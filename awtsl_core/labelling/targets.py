@@ -111,10 +111,3 @@ def labelled_corpora(library: Library, but: Path | None = None) -> list[str]:
             ):
                 names.append(name)
     return names
-
-
-def common_emotions(sources: Sequence[Dataset]) -> list[str]:
-    """The labels that most of the corpora have. One that few have would be learnt as the sound of those corpora."""
-    counts = Counter(str(label) for corpus in sources for label in set(corpus.labels) - {""})
-    common = sorted(label for label, count in counts.items() if 2 * count > len(sources))
-    return common if len(common) > 1 else sorted(counts)

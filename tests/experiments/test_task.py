@@ -90,3 +90,9 @@ def test_a_subsample_is_stratified_without_the_targets_labels(make_corpus):
     assert set(Counter(task.source.labels).values()) == {20}
     assert set(Counter(task.target.speakers).values()) == {25}
     assert task.target.files.tolist() == blind.target.files.tolist()
+
+
+def test_an_unlabelled_target_gets_only_the_emotions_that_most_sources_have(make_corpus):
+    sources = [make_corpus("a"), make_corpus("b", labels=["anger", "boredom", "fear"])]
+    target = replace(make_corpus("c"), labels=np.full(60, ""))
+    assert make_task(sources, target).classes == ("anger", "fear")

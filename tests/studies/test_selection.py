@@ -9,14 +9,14 @@ from awtsl_core import Experiment, run
 from awtsl_core.report import repeat
 from awtsl_core.report.link import from_query, to_query
 
-PCA = ["--method", "pca"]
-
 
 @pytest.fixture
 def chosen(awtsl, tables):
     """A label-free choice that is not the default."""
-    found = awtsl("tune", *tables[:2], *PCA, "--sweep", "n_components=3,5,10,20", "--workers", 1)
-    assert found["selected_by"] == "circular" and found["experiment"]["params"]["n_components"] < 100
+    found = awtsl("tune", *tables[:2], "--method", "tca", "--trials", 12, "--workers", 1)
+    assert (
+        found["selected_by"] == "circular" and found["experiment"]["params"] != found["choices"]["defaults"]["params"]
+    )
     return Experiment(**found["experiment"])
 
 

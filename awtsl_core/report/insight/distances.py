@@ -27,7 +27,8 @@ def gap(X: np.ndarray, is_target: np.ndarray, speakers: np.ndarray) -> Gap:
     kernel = np.exp(distances / -(np.median(distances) or 1))
     np.fill_diagonal(kernel, 0)
     s, t = (side.astype(np.float32) for side in (~is_target, is_target))
-    squared = sum(u @ kernel @ u / (u.sum() * (u.sum() - 1)) for u in (s, t)) - 2 * s @ kernel @ t / (s.sum() * t.sum())
+    within = (u @ kernel @ u / (u.sum() * (u.sum() - 1)) if u.sum() > 1 else 1 for u in (s, t))
+    squared = sum(within) - 2 * s @ kernel @ t / (s.sum() * t.sum())
 
     voices = np.arange(len(X))
     for number, side in enumerate((~is_target, is_target), start=1):

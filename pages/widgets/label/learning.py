@@ -10,14 +10,14 @@ from awtsl_core.corpora.files import without_suffix
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
-from awtsl_core.experiments.task import labels_of
+from awtsl_core.experiments.task import common_emotions, labels_of
 from awtsl_core.features import feature_titles
 from awtsl_core.features.extraction import ready_extractor
 from awtsl_core.labelling.fitting import label_by_fitting
 from awtsl_core.labelling.inbox import Inbox
 from awtsl_core.labelling.labels import MEANINGLESS, Labels
 from awtsl_core.labelling.models import SavedModel, learn_model, read_model
-from awtsl_core.labelling.targets import common_emotions, labelled_corpora
+from awtsl_core.labelling.targets import labelled_corpora
 from awtsl_core.plaintext import for_markdown
 from awtsl_core.runtime import jobs
 from awtsl_core.runtime.cache import digest
