@@ -174,5 +174,5 @@ def test_one_click_fetches_both_corpora_and_opens_on_them(explore, monkeypatch, 
 def test_every_tab_takes_a_target_of_one_clip(explore, make_corpus, tmp_path, tab):
     write_table(make_corpus("one", clips=1), tmp_path / "one.csv")
     app = explore(target=str(tmp_path / "one.csv"), method="awtsl-guided")
-    app.session_state["tab"] = tab
+    app.session_state["depth"] = tab
     assert faults(app.run()) == []

@@ -1,7 +1,7 @@
 """Z-scores per speaker, per corpus, pooled or by the source, then rows at unit length.
 
-A speaker's mean is their voice plus whatever emotions they happened to speak. `speaker` subtracts it, unless the
-speaker seems to have only one emotion, which that would erase. If `makeup` finds that the target's emotions are
+A speaker's mean is their voice plus whatever emotions they happened to speak. `speaker` subtracts it, unless a
+corpus's speakers seem to have one emotion each, which that would erase. If `makeup` finds that the target's emotions are
 uneven, the part of each mean that they explain is left in.
 """
 
@@ -15,15 +15,13 @@ from awtsl_core.methods import NORMALIZATIONS
 from awtsl_core.methods.estimator import Callback, Domains, Side, TwoCorpusTransformer
 from awtsl_core.methods.groups import Groups
 from awtsl_core.methods.hints import UNKNOWN, as_arguments
-from awtsl_core.methods.linalg import row_norms, squared_norm, unit_rows
+from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.linear_model import LIMIT
 from awtsl_core.methods.makeup import ENOUGH_CLIPS, MakeUp, estimate_makeup
 from awtsl_core.methods.source_model import SourceModel, fit_source_model, mean_and_spread, split_effects, z_scores
 from awtsl_core.methods.voices import FEWEST_CLIPS, find_voices
 
 _TINY = 1e-6
-
-_Varied = np.ndarray | float  # see `_Rule.varied`; one number stands for every speaker
 
 
 @dataclass(frozen=True)
@@ -188,15 +186,14 @@ class Normalizer(TwoCorpusTransformer):
         self._note_makeup(makeup, data)
         return makeup
 
-    def _note_speakers(self, side: Side, names: np.ndarray, varied: _Varied) -> None:
+    def _note_speakers(self, side: Side, names: np.ndarray, varied: float) -> None:
         if _unknown(names):
             reason = "have one clip each" if any(names) else "are not known"
             self.notes_.append(f"The {side}'s speakers {reason}, so it is normalised per corpus.")
-        known = np.unique(names) != ""
-        if (doubtful := int(np.sum(known & (varied < 0.5)))) > known.sum() / 10:  # fewer change too little to mention
+        if varied < 0.5:
             self.notes_.append(
-                f"{doubtful} of the {side}'s {known.sum()} speakers have too little variety of emotion to tell voice "
-                "from emotion, so they are normalised mostly per corpus."
+                f"The {side}'s speakers have too little variety of emotion to tell voice from emotion, so they are "
+                "normalised mostly per corpus."
             )
 
     def _note_makeup(self, makeup: MakeUp, data: Domains) -> None:
@@ -232,13 +229,13 @@ class _Rule:
     spread_clips: float
     variety: float
 
-    def voices(self, Z: np.ndarray, speakers: Groups, varied: _Varied, means: np.ndarray) -> _Voices:
+    def voices(self, Z: np.ndarray, speakers: Groups, varied: float, means: np.ndarray) -> _Voices:
         """Each speaker's mean and spread, shrunk towards the corpus's. An unknown speaker gets the corpus's."""
         n = speakers.sizes
         trust = varied * (speakers.names != "") * (n > 1)
         return self.with_spreads(Z, speakers, trust, (trust * n / (n + self.mean_clips))[:, None] * means)
 
-    def with_spreads(self, Z: np.ndarray, speakers: Groups, trust: _Varied, offsets: np.ndarray) -> _Voices:
+    def with_spreads(self, Z: np.ndarray, speakers: Groups, trust: np.ndarray | float, offsets: np.ndarray) -> _Voices:
         offsets, n = offsets.astype(np.float32), speakers.sizes
         squares = (Z - offsets[speakers.index]) ** 2
         own = (trust * n / (n + self.spread_clips))[:, None]
@@ -246,30 +243,28 @@ class _Rule:
         offsets = np.vstack([offsets, np.zeros_like(offsets[0])])
         return _Voices(speakers.names, offsets, np.sqrt(variances + _TINY).astype(np.float32), self.limit)
 
-    def varied(self, Z: np.ndarray, speakers: Groups, label_means: np.ndarray) -> np.ndarray:
-        """For each speaker: from 0, if they seem to have one emotion, to 1, if they have a mixture.
+    def varied(self, Z: np.ndarray, speakers: Groups, label_means: np.ndarray) -> float:
+        """From 0, if the speakers seem to have one emotion each, to 1, if each has a mixture.
 
-        The clips are projected on the directions in which the source's emotions differ. Two ratios must both exceed
-        `variety`: the variance within speakers over the whole, and the speaker's own over that within speakers.
+        The clips are projected on the directions in which the source's emotions differ. The answer rises from 0 to 1
+        as the share of that variance which lies within speakers passes `variety`. Judging each speaker alone would
+        take quiet actors for monotonous ones.
         """
-        Z, n = np.clip(Z, -self.limit, self.limit), speakers.sizes
-        emotion = Z @ (label_means - label_means.mean(axis=0)).T
+        Z = np.clip(Z, -self.limit, self.limit)
+        share = _within_share(Z @ (label_means - label_means.mean(axis=0)).T, speakers)
         # Voices that differ hugely leave little variance within speakers in any direction, so less is asked then.
-        corpus = _within_share(emotion, speakers) * max(1, self.variety / _within_share(Z, speakers))
-        squares = n * speakers.means(row_norms(emotion - speakers.means(emotion)[speakers.index]) ** 2)
-        usual = squares.sum() / (n - 1).sum() + _TINY
-        own = (squares / usual + self.mean_clips + _TINY) / (n - 1 + self.mean_clips + _TINY)
-        return np.interp(np.minimum(own, corpus) - self.variety, (-0.1, 0.1), (0, 1))
+        share *= max(1, self.variety / _within_share(Z, speakers))
+        return float(np.interp(share - self.variety, (-0.1, 0.1), (0, 1)))
 
 
 def _fit_source(
     Xs: np.ndarray, ys: np.ndarray, names: np.ndarray, corpora: np.ndarray, rule: _Rule
-) -> tuple[_Scale, np.ndarray, _Varied, SourceModel]:
+) -> tuple[_Scale, np.ndarray, float, SourceModel]:
     """The source's scale, its labels' mean z-scores, how varied its speakers are, and its classifier."""
     model = fit_source_model(Xs, ys, names, corpora)
     scale, labels, pooled = _Scale(model.mean, model.spread), Groups(ys), Groups(corpora)
     Z, speakers = scale.scores(Xs), Groups(names) if len(pooled) > 1 else _speakers(names)
-    varied: _Varied = 1.0
+    varied = 1.0
     if speakers is None:
         return scale, labels.means(Z), varied, model
     if len(pooled) > 1:  # the corpora may hold different emotions, so their means are not their offsets

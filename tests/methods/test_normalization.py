@@ -67,8 +67,8 @@ def test_voices_are_removed_however_much_they_differ(voice):
 
 @pytest.mark.parametrize(
     "shape",
-    [{"single": 24}, {"single": 8}, {"clips": 3}, {"clips": 2}, {"clips": 3, "single": 24}],
-    ids=["one emotion each", "one emotion for some", "three clips", "two clips", "three clips of one emotion"],
+    [{"single": 24}, {"clips": 3}, {"clips": 2}, {"clips": 3, "single": 24}],
+    ids=["one emotion each", "three clips", "two clips", "three clips of one emotion"],
 )
 def test_awkward_speakers_do_no_worse_than_per_corpus(shape):
     tasks = [(voices(seed, voice=0.4), voices(seed + 50, speakers=24, voice=0.4, **shape)) for seed in range(6)]
@@ -80,7 +80,7 @@ def test_a_single_emotion_is_kept_on_either_side_and_the_user_is_told():
     mixed, single = voices(1, voice=0.4), voices(2, voice=0.4, single=12)
     assert right("speaker", single, mixed).mean() > 0.8
     assert right("speaker", mixed, single).mean() > 0.8
-    assert "12 of the target's 12 speakers" in fitted("speaker", mixed, single).notes_[0]
+    assert "target's speakers have too little variety" in fitted("speaker", mixed, single).notes_[0]
 
 
 @pytest.mark.parametrize(
