@@ -1,8 +1,8 @@
 """Z-scores per speaker, per corpus, pooled or by the source, then rows at unit length.
 
 A speaker's mean is their voice plus whatever emotions they happened to speak. `speaker` subtracts it, unless a
-corpus's speakers seem to have one emotion each, which that would erase. If `makeup` finds that the target's emotions are
-uneven, the part of each mean that they explain is left in.
+corpus's speakers seem to have one emotion each, which that would erase. If `makeup` finds that the target's emotions
+are uneven, the part of each mean that they explain is left in.
 """
 
 from dataclasses import dataclass, replace
