@@ -147,7 +147,7 @@ def _problem(task: Task, n_components: int) -> guided_steps.Problem:
 def fit_none(task: Task, values: Values) -> Answer:
     """No method, with these constants of the normalisation."""
     source, target = _normalized(task, values)
-    return Answer(LinearSVM(source.X, source.y).predict(target.X).probabilities, target.y)
+    return Answer(np.eye(len(task.emotions))[LinearSVM(source.X, source.y).predict(target.X).chosen], target.y)
 
 
 def fit_selftrain(task: Task, values: Values) -> Answer:

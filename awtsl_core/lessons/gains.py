@@ -60,7 +60,7 @@ GAINS = Lesson(
     stops=_LINES,
     start=4,
     notice="It gains where a large shift is left in, and not once each speaker is normalised. Real speech agrees: on "
-    "Emo-DB, EMOVO and RAVDESS, with the shift left in, it goes from 34.1 to 39.0, where normalising alone gives 45.",
+    "Emo-DB, EMOVO and RAVDESS, with the shift left in, it goes from 34.1 to 39.0, where normalising alone gives 47.",
     data=voices.ABOUT,
     study=_study,
     draw=_draw,
