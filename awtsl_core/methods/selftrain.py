@@ -10,17 +10,25 @@ from scipy.special import softmax
 from awtsl_core.methods.base import Method, Terms
 from awtsl_core.methods.confidence import separation, sharpness
 from awtsl_core.methods.estimator import Domains
+from awtsl_core.methods.groups import Groups
 from awtsl_core.methods.hints import share_shift, with_known
 from awtsl_core.methods.linalg import squared_norm, unit_rows
 from awtsl_core.methods.params import amount, count, tolerance, weight
 from awtsl_core.methods.ridge import FEW_CLIPS, LeaveOneOutRidge, centre_corpora, clip_weights
 
 
-def _speaker_rows(speakers: np.ndarray) -> dict[str, np.ndarray]:
-    """The rows of each known speaker who has several clips. One speaker alone is no different from the corpus."""
-    names, index, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
-    groups = np.split(np.argsort(index, kind="stable"), np.cumsum(sizes)[:-1])
-    return {name: rows for name, rows in zip(names, groups, strict=True) if name and 1 < len(rows) < len(speakers)}
+def _speaker_rows(speakers: np.ndarray, X: np.ndarray) -> dict[str, np.ndarray]:
+    """The rows of each known speaker who has several clips. One speaker alone is no different from the corpus.
+
+    There are none if the speakers' means lie further apart than chance would put them. Their voices have then not
+    been normalised away, and a speaker's own clips would talk each other into one label.
+    """
+    voices = Groups(speakers)
+    between = voices.sizes @ np.sum(voices.means(X) ** 2, axis=1) / max(len(voices) - 1, 1)
+    if between > squared_norm(X) / len(X):
+        return {}
+    groups = np.split(np.argsort(voices.index, kind="stable"), np.cumsum(voices.sizes)[:-1])
+    return {name: rows for name, rows in zip(voices.names, groups, strict=True) if name and 1 < len(rows) < len(X)}
 
 
 def _spread(scores: np.ndarray) -> float:
@@ -130,7 +138,7 @@ class SelfTraining(Method):
         X, self._means, self._length = data.cached(centre_corpora, data.Xs, data.ys, data.Xt)
         weights = clip_weights(data.ys, data.nt, mu, self.few_clips)
         regression = data.cached(LeaveOneOutRidge, X, weights, lam / 100)
-        speakers = _speaker_rows(data.target_speakers) if speaker_weight else {}
+        speakers = _speaker_rows(data.target_speakers, X[ns:]) if speaker_weight else {}
         influence = regression.influence(ns) if speakers else X[:0]
         blocks = {name: (ns + rows, X[ns + rows], influence[rows]) for name, rows in speakers.items()}
 

@@ -133,3 +133,11 @@ def test_degenerate_data_give_finite_probabilities(lam, mu, temperature):
         assert np.isfinite(method.probabilities(method.target_embedding_)).all()
     with pytest.raises(InputError, match="same features"):
         method.fit(np.ones_like(Xs), ys, np.ones_like(Xt))
+
+
+def test_a_speaker_has_no_extra_say_while_their_voice_is_left_in():
+    Xs, ys, Xt, _ = shifted()
+    speakers = np.arange(len(Xt)) // 40
+    Xt = unit_rows(Xt + 0.05 * np.random.default_rng(0).normal(size=(8, Xt.shape[1]))[speakers])
+    told, untold = (SelfTraining().fit(Xs, ys, Xt, target_speakers=one) for one in (speakers, None))
+    assert np.array_equal(told.target_embedding_, untold.target_embedding_)
