@@ -19,6 +19,9 @@ CHOICES = {
     "target-labels": "Best by target labels (optimistic)",
 }
 
+#: The circular score cannot rank settings that are this close, and choosing among them loses to the defaults.
+DEFAULTS_LEAD = 0.02
+
 
 class Search:
     """The first trial has the defaults, and wins ties. Parameters that `experiment` sets are held, unless swept."""
@@ -51,7 +54,10 @@ class Search:
     def choose(self, outcomes: Mapping[str, Outcome], select: str) -> int | None:
         """The index of the trial that a key of `CHOICES` picks among those that have succeeded."""
         merits = self.scores(outcomes) if select == "target-labels" else self.circular(outcomes)
-        ranked = [(round(merit, 9), -place) for place, merit in enumerate(merits) if merit is not None]
+        lead = DEFAULTS_LEAD if select == "circular" else 0
+        ranked = [
+            (round(merit + lead * (place == 0), 9), -place) for place, merit in enumerate(merits) if merit is not None
+        ]
         if select == "defaults":
             return None if merits[0] is None else 0
         return -max(ranked)[1] if ranked else None

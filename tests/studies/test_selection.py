@@ -6,17 +6,18 @@ import pandas as pd
 import pytest
 
 from awtsl_core import Experiment, run
+from awtsl_core.experiments.task import make_task
 from awtsl_core.report import repeat
 from awtsl_core.report.link import from_query, to_query
+from awtsl_core.studies.search import Search
 
 
 @pytest.fixture
-def chosen(awtsl, tables):
+def chosen(awtsl, tables, monkeypatch):
     """A label-free choice that is not the default."""
-    found = awtsl("tune", *tables[:2], "--method", "tca", "--trials", 12, "--workers", 1)
-    assert (
-        found["selected_by"] == "circular" and found["experiment"]["params"] != found["choices"]["defaults"]["params"]
-    )
+    monkeypatch.setattr("awtsl_core.studies.search.DEFAULTS_LEAD", -1)
+    found = awtsl("tune", *tables[:2], "--method", "pca", "--sweep", "n_components=3,5,10,20", "--workers", 1)
+    assert found["selected_by"] == "circular" and found["experiment"]["params"]["n_components"] < 100
     return Experiment(**found["experiment"])
 
 
@@ -58,3 +59,10 @@ def test_the_command_the_link_and_the_run_file_carry_the_claim(chosen, awtsl, tm
     assert from_query(to_query([chosen]), chosen) == [chosen]
     for again in (words, ["run", tmp_path / "run.json"]):
         assert awtsl(*again, "--normalize", "corpus")["selected_by"] == "target-labels"
+
+
+@pytest.mark.parametrize(("better_by", "place"), [(0.01, 0), (0.03, 1)])
+def test_the_defaults_stand_unless_a_trial_clearly_beats_them(corpora, monkeypatch, better_by, place):
+    search = Search(make_task([corpora["a"]], corpora["b"]), Experiment("a", "b", "pca"), [{"n_components": 3}])
+    monkeypatch.setattr(search, "circular", lambda outcomes: [0.5, 0.5 + better_by])
+    assert search.choose({}, "circular") == place
