@@ -19,7 +19,11 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 TICK_SECONDS = 0.1
-_function: Callable[[Any], Any]  # in a worker, what it runs
+_function: Callable[[Any], Any] | None = None  # in a worker, what it runs
+
+
+class _NewWorker(Exception):
+    """loky replaces a worker whose memory has grown by 300 MB, and the new one has not been sent the function."""
 
 
 def in_processes(
@@ -55,7 +59,10 @@ def in_processes(
             for future in wait(running, TICK_SECONDS, FIRST_COMPLETED).done:
                 executor, item, retried = running.pop(future)
                 died = isinstance(future.exception(), BrokenProcessPool)
-                if died and not retried:
+                if isinstance(future.exception(), _NewWorker):
+                    executor.submit(_receive, function)
+                    waiting.appendleft((item, retried))
+                elif died and not retried:
                     waiting.appendleft((item, True))
                 else:
                     finished.append((item, if_fatal if died else future.result()))
@@ -86,4 +93,6 @@ def _receive(function: Callable[[Any], Any]) -> None:
 
 
 def _call(item: Any) -> Any:
+    if _function is None:
+        raise _NewWorker
     return _function(item)

@@ -195,3 +195,14 @@ def test_a_scheduler_that_does_not_answer_is_named(corpora, monkeypatch):
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):
             Comparison(corpora, PLAN).run(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+@pytest.mark.filterwarnings("ignore:A worker stopped")
+def test_a_worker_that_is_replaced_for_its_size_loses_no_item():
+    def grow(item):
+        os.kept = b"x" * 350_000_000 * (item == 0)
+        time.sleep(1.1 * (item == 0))  # loky looks once a second
+        return os.getpid()
+
+    found = dict(pair for finished in in_processes(grow, [0, 1], 1, None) for pair in finished)
+    assert None not in found.values() and found[0] != found[1]
