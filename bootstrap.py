@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"This needs Python 3.11 or later, and is running on {sys.version.split()[0]}.")
     if arguments[:1] == ["test"]:
         install("[test,lint]")
-        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *arguments[1:]], cwd=ROOT)
     install("")
     command = [str(PYTHON), "-m", "awtsl_core", *arguments]
     if os.name != "nt":

@@ -46,7 +46,7 @@ def test_the_story_is_told_with_no_click_and_the_rest_is_one_click_away(page, ap
     expect(page.get_by_text("last move")).to_be_visible()
     assert scores(page)[0] == f"{100 * run(result.experiment.replace(params={'lambda': 0})).score.uar:.1f}"
     with page.context.expect_page() as lesson:
-        page.get_by_role("link", name="λ").click()
+        page.get_by_test_id("stSlider").locator("a", has_text="λ").click()
     expect(lesson.value.get_by_role("heading", name="How labels guide the subspace")).to_be_visible()
     for name in ("AWTSL", "TSNMF"):
         page.get_by_role("radio", name=name, exact=True).click()
