@@ -6,8 +6,8 @@ import numpy as np
 
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.registry import method_class
-from awtsl_core.experiments.running import fit, load_task
-from awtsl_core.experiments.splits import Split, make_split
+from awtsl_core.experiments.running import load_task
+from awtsl_core.experiments.splits import Split, fit, make_split
 from awtsl_core.methods import METHOD_NAMES
 from awtsl_core.runtime.workspace import workspace
 from benchmarks.timing import Race, corpus, print_races, seconds

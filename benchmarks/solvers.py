@@ -8,7 +8,8 @@ from sklearn.decomposition import NMF
 from sklearn.manifold import TSNE, trustworthiness
 
 from awtsl_core import Experiment, Result, run
-from awtsl_core.experiments.running import evaluate, fit
+from awtsl_core.experiments.running import evaluate
+from awtsl_core.experiments.splits import fit
 from awtsl_core.methods.awtsl import AWTSL
 from awtsl_core.methods.awtsl_literal import LiteralAWTSL
 from awtsl_core.methods.tsnmf import TSNMF

@@ -18,8 +18,7 @@ from awtsl_core.errors import InputError
 from awtsl_core.experiments.defaults import pin
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.registry import method_class
-from awtsl_core.experiments.running import fit
-from awtsl_core.experiments.splits import Split, classify, make_split
+from awtsl_core.experiments.splits import Split, classify, fit, make_split
 from awtsl_core.loading import load_dataset
 from awtsl_core.methods import METHOD_NAMES
 from awtsl_core.studies import grids, statistics

@@ -166,4 +166,4 @@ def _experiment(source: Any, target: Any, settings: dict[str, Any]) -> Experimen
 
 
 def _loaded(names: Sequence[str], data: Mapping[str, Dataset], features: str) -> dict[str, Dataset]:
-    return {name: data.get(name) or load_dataset(name, features) for name in names}
+    return dict(zip(names, running.load_datasets(names, data, features), strict=True))

@@ -11,8 +11,9 @@ from awtsl_core.api.reports import Figures
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.inputs import as_dataset, is_named
+from awtsl_core.experiments.running import load_datasets
 from awtsl_core.features import features_name
-from awtsl_core.labelling.fitting import label_by_fitting, load_sources, usual_experiment
+from awtsl_core.labelling.fitting import label_by_fitting, usual_experiment
 from awtsl_core.labelling.labels import Labels
 from awtsl_core.labelling.models import learn_model, read_model
 from awtsl_core.labelling.targets import load_target, open_target, table_corpus
@@ -183,6 +184,6 @@ def predict(
         features = saved.features_for(corpus, settings.get("features") and features_name(settings["features"]))
         return PredictionReport(saved.label(load_target(corpus, features, cut), known), (), features)
     experiment = usual_experiment(source, corpus, f"{corpus.name} (to label)").replace(**settings)
-    sources = load_sources(experiment)
+    sources = load_datasets(experiment.source, experiment.data, experiment.features)
     labels = label_by_fitting(sources, load_target(corpus, experiment.features, cut), experiment, shares, known)
     return PredictionReport(labels, sources, experiment.features)

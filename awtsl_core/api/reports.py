@@ -47,7 +47,7 @@ class Report(Result):
     """A `Result` with its tables and figures. `print` gives what `awtsl run` prints.
 
     Args:
-        experiment, task, method, predicted, confidence: And the rest, as in `Result`. `run` makes one.
+        experiment, task, method, predicted: And the rest, as in `Result`. `run` makes one.
 
     Returns:
         A result that shows as a few lines in a terminal, and as a table in a notebook.

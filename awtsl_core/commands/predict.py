@@ -97,7 +97,8 @@ def _by_model(args: argparse.Namespace, target: "Corpus", known: dict[str, str] 
 def _by_fitting(
     args: argparse.Namespace, sources: list[str], target: "Corpus", known: dict[str, str] | None
 ) -> "tuple[Labels, Outputs]":
-    from awtsl_core.labelling.fitting import label_by_fitting, load_sources, usual_experiment
+    from awtsl_core.experiments.running import load_datasets
+    from awtsl_core.labelling.fitting import label_by_fitting, usual_experiment
     from awtsl_core.labelling.models import learn_model
     from awtsl_core.labelling.targets import load_target
 
@@ -108,7 +109,7 @@ def _by_fitting(
     shares = {name.strip(): share for name, share in (pair.rsplit("=", 1) for pair in pairs)}
     outputs = _outputs(args, experiment.source, target, experiment.features)
     with progress_bar() as progress:
-        corpora = load_sources(experiment, progress)
+        corpora = load_datasets(experiment.source, experiment.data, experiment.features, progress=progress)
         clips = load_target(target, experiment.features, args.cut, progress)
         labels = label_by_fitting(corpora, clips, experiment, shares, known)
     if args.save_model:

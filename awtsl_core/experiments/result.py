@@ -31,7 +31,7 @@ class Result:
         experiment: With every parameter and emotion written out, so that it repeats this run whatever the defaults.
         task: The clips that were used, as `task.source` and `task.target`.
         method: The fitted method. Under `holdout` it is the first fifth's, as are its curves and `embedding`.
-        predicted, confidence: One for each of `task.target`'s clips.
+        predicted: A label for each of `task.target`'s clips. `confidence` gives its probability.
         fit_seconds: The method's whole fit, initialisation included, summed over the fifths.
         selected_by: What chose the weights: "defaults", "circular", "hand" or "target-labels".
         notes: Sentences to read beside the score.
@@ -54,7 +54,6 @@ class Result:
     task: Task
     method: Method
     predicted: np.ndarray
-    confidence: np.ndarray
     fit_seconds: float
     selected_by: str
     notes: tuple[str, ...]
@@ -80,6 +79,11 @@ class Result:
     def caveats(self) -> list[str]:
         """What must be said wherever the scores are shown."""
         return [SELECTIONS[self.selected_by], *[SYNTHETIC] * self.task.synthetic, *filter(None, [self.method.credit])]
+
+    @property
+    def confidence(self) -> np.ndarray:
+        """For each target clip, the probability of its predicted label."""
+        return self.probabilities[np.arange(len(self.predicted)), np.searchsorted(self.task.classes, self.predicted)]
 
     @property
     def split(self) -> Split:

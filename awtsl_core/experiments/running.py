@@ -1,13 +1,14 @@
 """Running an experiment: corpus → features → normalise → method → classifier → result."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from awtsl_core.dataset import Dataset
 from awtsl_core.experiments.defaults import make_method, pin
 from awtsl_core.experiments.experiment import Experiment
 from awtsl_core.experiments.registry import method_class
@@ -23,8 +24,6 @@ from awtsl_core.runtime.jobs import Progress, no_progress
 if TYPE_CHECKING:
     from awtsl_core.corpora.library import Library
 
-__all__ = ["classify", "evaluate", "fit", "load_task", "run"]
-
 
 def run(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Result:
     """Run an experiment, extracting any features that are not stored yet.
@@ -37,13 +36,23 @@ def run(experiment: Experiment, *, library: "Library | None" = None, progress: P
 
 def load_task(experiment: Experiment, *, library: "Library | None" = None, progress: Progress = no_progress) -> Task:
     """The experiment's corpora."""
+    names = [*experiment.source, experiment.target]
+    *sources, target = load_datasets(names, experiment.data, experiment.features, library=library, progress=progress)
+    return make_task(sources, target, experiment.emotions, experiment.max_clips, experiment.seed)
+
+
+def load_datasets(
+    names: Sequence[str],
+    in_memory: Mapping[str, Dataset],
+    features: str,
+    *,
+    library: "Library | None" = None,
+    progress: Progress = no_progress,
+) -> list[Dataset]:
+    """The corpus of each name: the one that was given in memory, or else the one that `load_dataset` reads."""
     from awtsl_core.loading import load_dataset  # workers that only evaluate need no audio libraries
 
-    *sources, target = (
-        experiment.data.get(corpus) or load_dataset(corpus, experiment.features, library=library, progress=progress)
-        for corpus in (*experiment.source, experiment.target)
-    )
-    return make_task(sources, target, experiment.emotions, experiment.max_clips, experiment.seed)
+    return [in_memory.get(name) or load_dataset(name, features, library=library, progress=progress) for name in names]
 
 
 def evaluate(
@@ -54,7 +63,7 @@ def evaluate(
     shares: Mapping[str, float] | None = None,
     known: ArrayLike | None = None,
 ) -> Result:
-    """Fit and classify on corpora that are already loaded. The two reference scores wait until they are asked for.
+    """Fit and classify on corpora that are already loaded. The reference scores wait until they are asked for.
 
     Args:
         task: The corpora.
@@ -90,7 +99,7 @@ def evaluate(
         chosen[split.asked], probabilities[split.asked] = answer.chosen, answer.probabilities
         if fold == 0:
             shown, notes = method, [*task.notes, *split.notes, *method.notes_]
-    predicted, confidence = classes[chosen], probabilities[np.arange(len(chosen)), chosen]
+    predicted = classes[chosen]
     if len(set(predicted)) == 1 and len(predicted) > 1:
         reason = "this set-up tells none apart" if split.trust == 1 and not shares else "they seem to share one mood"
         notes.append(f"Every target clip was given the same label, {predicted[0]}: {reason}.")
@@ -102,7 +111,6 @@ def evaluate(
         task,
         shown,
         predicted,
-        confidence,
         seconds,
         chosen_by,
         tuple(notes),

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from awtsl_core.methods.ridge import class_shares
+
 #: With fewer speakers than this, their spread says too little to set an interval by.
 FEWEST_SPEAKERS = 4
 
@@ -46,17 +48,11 @@ def score(labels: np.ndarray, predicted: np.ndarray, classes: Sequence[str], spe
     clips = confusion.sum(axis=1)[present]
     rate = (np.diag(confusion)[present] + 1) / (clips + 2)  # pulled in from 0 and 1, where the variance vanishes
     width = ndtri(0.975) * np.sqrt(np.sum(rate * (1 - rate) / clips)) / len(clips)
-    hits, weights = (truth == guess).astype(float), clip_weights(truth)
+    hits, weights = (truth == guess).astype(float), class_shares(truth)
     by_speaker = np.bincount(np.unique(speakers[known], return_inverse=True)[1], weights * residuals(hits, truth))
     if len(by_speaker) >= FEWEST_SPEAKERS:
         width = max(width, margin([by_speaker]))
     return Score(confusion, (float(max(weights @ hits - width, 0)), float(min(weights @ hits + width, 1))))
-
-
-def clip_weights(groups: np.ndarray) -> np.ndarray:
-    """Each clip's weight in the mean of its groups' hit rates. With the classes as the groups, that mean is UAR."""
-    sizes = np.bincount(groups)
-    return 1 / (sizes[groups] * np.count_nonzero(sizes))
 
 
 def residuals(hits: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -8,33 +8,24 @@ import numpy as np
 
 from awtsl_core.corpora.corpus import Corpus
 from awtsl_core.corpora.demo import DEMO_NAMES
-from awtsl_core.corpora.labels import canonical
 from awtsl_core.corpora.library import Library
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
 from awtsl_core.experiments.experiment import MOST_ACCURATE, Experiment
 from awtsl_core.experiments.running import evaluate
-from awtsl_core.experiments.task import make_task, spelled_as_in
-from awtsl_core.labelling.labels import MEANINGLESS, Labels, known_labels
+from awtsl_core.experiments.task import make_task
+from awtsl_core.labelling.labels import MEANINGLESS, Labels, class_named, known_labels
 from awtsl_core.labelling.targets import labelled_corpora
-from awtsl_core.loading import load_dataset
-from awtsl_core.runtime.jobs import Progress, no_progress
 
 _RARE = "Too few of the sources have {}, so no clip is labelled so. Name the emotions to choose others."
 
 
-def usual_experiment(sources: Any, target: Corpus | None, target_name: str) -> Experiment:
+def usual_experiment(sources: Any, target: Corpus, target_name: str) -> Experiment:
     """The most accurate set-up. With None for `sources`, all the user's labelled corpora, or else the demo voices."""
-    if sources is None and not (sources := labelled_corpora(Library(), target.location if target else None)):
-        return Experiment(
-            DEMO_NAMES, target_name, **MOST_ACCURATE | {"features": Experiment.features}
-        )  # needs no network
+    if sources is None and not (sources := labelled_corpora(Library(), target.location)):
+        offline = MOST_ACCURATE | {"features": Experiment.features}
+        return Experiment(DEMO_NAMES, target_name, **offline)
     return Experiment(sources, target_name, **MOST_ACCURATE)
-
-
-def load_sources(experiment: Experiment, progress: Progress = no_progress) -> list[Dataset]:
-    data = experiment.data
-    return [data.get(name) or load_dataset(name, experiment.features, progress=progress) for name in experiment.source]
 
 
 def label_by_fitting(
@@ -71,7 +62,7 @@ def _parsed_shares(shares: Mapping[str, object], classes: Sequence[str]) -> dict
     """Shares as people type them, such as Neutral and 70%. The fit checks their values."""
     parsed: dict[str, float] = {}
     for name, given in shares.items():
-        label = next((one for one in (spelled_as_in(classes, name), canonical(name)) if one in classes), None)
+        label = class_named(classes, name)
         if label is None or label in parsed:
             raise InputError(f"Give a share once each to any of {', '.join(classes)}, and not to '{name}'.")
         text = str(given).strip().replace(",", ".")

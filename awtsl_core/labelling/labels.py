@@ -15,6 +15,7 @@ from awtsl_core.corpora.tables.reading import reading
 from awtsl_core.corpora.tables.sheets import read_sheet
 from awtsl_core.dataset import Dataset
 from awtsl_core.errors import InputError
+from awtsl_core.experiments.task import spelled_as_in
 from awtsl_core.labelling.segments import span_of
 from awtsl_core.methods import doubt
 from awtsl_core.plaintext import from_spreadsheet
@@ -71,21 +72,26 @@ class Labels:
         return doubt.worth_hearing(self.probabilities, self.known != "")
 
 
+def class_named(classes: Sequence[str], name: str) -> str | None:
+    """The class that a user means, in any letter case or by another word for the emotion."""
+    spellings = (spelled_as_in(classes, one) for one in (name, canonical(name)))
+    return next((one for one in spellings if one in classes), None)
+
+
 def known_labels(target: Dataset, classes: Sequence[str], given: Mapping[str, str]) -> np.ndarray:
     """A label or "" for each clip, from labels by file. Any end of a path names a file, if it is unique."""
     rows_of: dict[str, list[int]] = {}
     for row, file in enumerate(target.files):
         rows_of.setdefault(f"/{file}", []).append(row)
-    finder, spelt = Finder(rows_of), {label.casefold(): label for label in classes}
     entries = [Entry(str(file).replace("\\", "/"), str(label), None, 0) for file, label in given.items()]
     known = np.full(len(target), "", dtype=np.array(classes).dtype)
-    for entry, found in zip(entries, finder.find(entries, "/"), strict=True):
+    for entry, found in zip(entries, Finder(rows_of).find(entries, "/"), strict=True):
         rows = [row for file in found for row in rows_of[file]]
         if len(rows) != 1:
             raise InputError(
                 f"The known label of {entry.file} fits {len(rows) or 'none'} of the target's clips; name one."
             )
-        label = spelt.get(str(entry.label).casefold()) or spelt.get(canonical(str(entry.label)).casefold())
+        label = class_named(classes, str(entry.label))
         if label is None:
             raise InputError(f"{entry.file} is known as '{entry.label}', which is not one of {', '.join(classes)}.")
         if known[rows[0]] not in ("", label):

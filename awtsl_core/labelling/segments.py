@@ -83,13 +83,13 @@ def _split(levels: np.ndarray, start: int, end: int) -> Iterator[tuple[int, int]
 
 
 def _levels(path: Path, progress: Progress) -> np.ndarray:
-    powers, rest, total = [], None, int(audio_seconds(path))
+    powers, rest, done, total = [], None, 0, int(audio_seconds(path))
     for block in stream_audio(path):
         block = block if rest is None else np.concatenate([rest, block])
         whole = len(block) // _FRAME * _FRAME
         powers.append(block[:whole].reshape(-1, _FRAME, block.shape[1]).var(axis=1).max(axis=1))
-        rest = block[whole:]
-        progress(min(sum(map(len, powers)) // 50, total), total)
+        rest, done = block[whole:], done + whole
+        progress(min(done // SAMPLE_RATE, total), total)
     return 10 * np.log10(np.concatenate(powers) + 1e-12)
 
 

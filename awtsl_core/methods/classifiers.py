@@ -41,10 +41,6 @@ class Predictions:
     def labels(self) -> np.ndarray:
         return self.classes[self.chosen]
 
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.probabilities[np.arange(len(self.chosen)), self.chosen]
-
 
 class LinearSVM:
     """LIBSVM's linear machine, as the papers' group uses: one against one, C = 1, classes weighted alike.

@@ -29,8 +29,6 @@ from awtsl_core.methods.hints import share_shift, with_known
 from awtsl_core.methods.linalg import unit_rows
 from awtsl_core.methods.ridge import FEW_CLIPS, LeaveOneOutRidge, centre_corpora, class_shares, clip_weights, whitening
 
-TERMS = ("labels", "rebuild", "spread", "features", "trust")
-
 _SPREAD = 0.1  # the spread term's weight, which sets the unit of λ and β
 _REFITS = 5  # the most that one step on P may take to lower the objective
 _REWEIGHT_EVERY = 5  # rounds; new weights of clips and features cost a factorisation
@@ -147,7 +145,7 @@ def start(problem: Problem, settings: Settings) -> tuple[State, LeaveOneOutRidge
 
 
 def objective(problem: Problem, state: State, settings: Settings) -> dict[str, float]:
-    """The weighted terms, by the names in `TERMS`."""
+    """The weighted terms, by the names in the objective above."""
     ns, Z, W, nt = problem.ns, state.Z, state.W, state.Z.shape[0]
     S = label_coordinates(problem, state.scores, settings)
     U = subspace(S, problem.components, settings.lam)

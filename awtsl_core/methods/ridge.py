@@ -7,9 +7,9 @@ FEW_CLIPS = 200  #: see `clip_weights`
 
 
 def class_shares(classes: np.ndarray) -> np.ndarray:
-    """A weight for each clip, such that the weights sum to 1 and every class has the same total."""
+    """A weight for each clip, such that the weights sum to 1 and every class that has clips has the same total."""
     sizes = np.bincount(classes)
-    return (1 / (len(sizes) * sizes))[classes]
+    return 1 / (np.count_nonzero(sizes) * sizes[classes])
 
 
 def centre_corpora(Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

@@ -17,6 +17,7 @@ from awtsl_core.errors import InputError
 from awtsl_core.methods.groups import Groups, pooled_voices
 from awtsl_core.methods.linalg import squared_norm
 from awtsl_core.methods.linear_model import LIMIT, LinearModel
+from awtsl_core.methods.ridge import class_shares
 
 CORPUS_OFFSET = 2.5  #: the variance of a corpus's offset, in those of a speaker's
 CLASS_OFFSET = 0.6  #: and of the further offset of each class in that corpus
@@ -155,9 +156,7 @@ def _regress(centred: np.ndarray, ys: np.ndarray, offsets: np.ndarray, c: int, n
     Returns:
         Features × outputs: one for each class, then one for each of the first `n_voices` speakers.
     """
-    roots = np.sqrt(
-        np.concatenate([1 / (c * np.bincount(ys)[ys]), np.full(len(offsets), _OFFSET_WEIGHT / len(offsets))])
-    )
+    roots = np.sqrt(np.concatenate([class_shares(ys), np.full(len(offsets), _OFFSET_WEIGHT / len(offsets))]))
     A = np.concatenate([centred, offsets])
     A *= roots[:, None]
     T = np.zeros((len(A), c + min(n_voices, len(offsets))), np.float32)

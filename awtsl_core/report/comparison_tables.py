@@ -61,7 +61,7 @@ class ComparisonTables:
     def scores(self) -> Table:
         """The AWTSL paper's form: a row a pair, a column a method."""
         columns, usable = self.comparison.columns, self.comparison.usable_pairs
-        chance = Entry(_percent(1 / len(self.comparison.emotions)))
+        chance = Entry(_percent(self.comparison.chance))
         rows = [[Entry(self._title(pair)), chance, *self._row(pair)] for pair in self.comparison.pairs]
         means = {name: summary.mean.value for name, summary in self.summaries.items()}
         best = [name for name, mean in means.items() if mean == max(means.values())]

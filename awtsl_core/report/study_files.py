@@ -30,7 +30,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         "methods": list(plan.methods),
         "metric": plan.metric,
         "emotions": list(comparison.emotions),
-        "chance": 1 / len(comparison.emotions),
+        "chance": comparison.chance,
         "selected_by": comparison.selected_by(),
         "synthetic": any(corpus.synthetic for corpus in comparison.corpora.values()),
         "results": _records(comparison),
@@ -57,7 +57,7 @@ def comparison_frame(comparison: Comparison) -> "pd.DataFrame":
             if estimate:
                 row |= {column: estimate.value, f"{column}_low": estimate.low, f"{column}_high": estimate.high}
         rows.append(row)
-    rows = [row | {"emotions": ", ".join(comparison.emotions), "chance": 1 / len(comparison.emotions)} for row in rows]
+    rows = [row | {"emotions": ", ".join(comparison.emotions), "chance": comparison.chance} for row in rows]
     return _frame(rows, any(corpus.synthetic for corpus in comparison.corpora.values()))
 
 

@@ -75,12 +75,11 @@ def _draw(draw: Draw, results: Sequence[Result]) -> go.Figure:
 
 
 def _awtsl(result: Result, method: AWTSL, progress: Progress) -> Iterator[Section]:
-    (start, now), columns = awtsl.feature_weights(method), result.task.source.columns
-    heaviest = f" The heaviest: {', '.join(columns[at] for at in np.argsort(-now)[:5])}." if columns else ""
+    start, now = awtsl.feature_weights(method)
     yield Section(
         "P: which features survive",
         f"{(now >= start / 2).sum():,} of {len(now):,} features keep at least half of their starting weight. "
-        f"Raise γ, or the iterations, and fewer do.{heaviest}",
+        f"Raise γ, or the iterations, and fewer do.{_heaviest(result, now)}",
         {
             f"P by {way}": partial(inside.projection_figure, result, method, way)
             for way in inside.feature_groupings(result)
@@ -99,13 +98,12 @@ def _awtsl(result: Result, method: AWTSL, progress: Progress) -> Iterator[Sectio
 
 
 def _guided(result: Result, method: GuidedAWTSL, progress: Progress) -> Iterator[Section]:
-    shares, columns = feature_shares(method), result.task.source.columns
-    heaviest = f" The heaviest: {', '.join(columns[at] for at in np.argsort(-shares)[:5])}." if columns else ""
+    shares = feature_shares(method)
     ways = inside.feature_groupings(result)
     yield Section(
         "P: which features tell the emotions apart",
         f"{features_needed(shares):,} of {len(shares):,} features hold 90% of the weight. Raise γ, and fewer do."
-        + heaviest,
+        + _heaviest(result, shares),
         {f"P by {way}": partial(inside.label_directions_figure, result, method, way) for way in ways},
     )
     yield _reconstruction(result, method)
@@ -117,6 +115,12 @@ def _guided(result: Result, method: GuidedAWTSL, progress: Progress) -> Iterator
         [("Source clips that count for under half", f"{len(doubted):,} of {len(method.W_):,}", "")],
         doubted,
     )
+
+
+def _heaviest(result: Result, weights: np.ndarray) -> str:
+    """A sentence that names the five heaviest features, if they have names."""
+    columns = result.task.source.columns
+    return f" The heaviest: {', '.join(columns[at] for at in np.argsort(-weights)[:5])}." if columns else ""
 
 
 def _reconstruction(result: Result, method: AWTSL | GuidedAWTSL) -> Section:

@@ -212,6 +212,11 @@ class Comparison(Study):
         return least_trustworthy(cell.selected_by for cell in cells if cell.selected_by)
 
     @property
+    def chance(self) -> float:
+        """The score of guessing among `emotions`."""
+        return 1 / len(self.emotions)
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The methods, between the two references that are not trials."""
         return SOURCE, *self.plan.methods, WITHIN

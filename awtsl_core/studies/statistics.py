@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from awtsl_core.experiments.scores import FEWEST_SPEAKERS, clip_weights, margin, residuals
+from awtsl_core.experiments.scores import FEWEST_SPEAKERS, margin, residuals
 from awtsl_core.experiments.task import Task
+from awtsl_core.methods.ridge import class_shares
 
 METRICS = {"uar": "UAR", "accuracy": "accuracy"}
 
@@ -37,7 +38,7 @@ class Scorer:
         self._truth = np.searchsorted(task.classes, task.target.labels[known].astype(str))
         #: The groups of clips whose hit rates the score averages.
         self.groups = self._truth if metric == "uar" else np.zeros_like(self._truth)
-        self.weights = clip_weights(self.groups)
+        self.weights = class_shares(self.groups)
         self.corpus = task.target.name
         self.files, speakers = task.target.files[known].astype(str), task.target.speakers[known].astype(str)
         #: A clip whose speaker is unknown counts as a speaker of its own.

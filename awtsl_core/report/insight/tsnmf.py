@@ -6,7 +6,7 @@ import numpy as np
 
 from awtsl_core.experiments.defaults import make_method
 from awtsl_core.experiments.result import Result
-from awtsl_core.experiments.running import fit
+from awtsl_core.experiments.splits import fit
 from awtsl_core.methods.factorization import Factorization
 from awtsl_core.runtime.jobs import Progress, no_progress
 from awtsl_core.runtime.workspace import workspace
